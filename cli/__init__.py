@@ -1,0 +1,1 @@
+"""The `rulespec` command: click commands, and all printing."""

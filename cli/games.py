@@ -1,0 +1,65 @@
+"""Printing positions, games, and the evidence behind a verdict."""
+
+import click
+
+from rulespec.cli.output import draw, plural, say, side_by_side
+from rulespec.drawing.text import (
+    LETTERS,
+    Line,
+    action,
+    board_lines,
+    game_lines,
+    legend,
+    marks,
+    status,
+)
+from rulespec.explain import Answer
+from rulespec.game import Game
+from rulespec.notation import position_text
+from rulespec.position import Position
+from rulespec.rules.settings import Rules
+
+
+def show_position(rules: Rules, position: Position[int]) -> None:
+    draw(board_lines(rules, position), 2)
+    click.echo()
+    say(legend(rules), 2, dim=True)
+    say(f"{position_text(position)}: {status(rules, position)}", 2)
+
+
+def show_game(game: Game, shortest: bool = False, last_step: bool = True) -> None:
+    """The rolls, then the board before and after the last of them, or only after."""
+    rules = game.rules
+    start = "the opening" if game.start == rules.opening else position_text(game.start)
+    if not game.steps:
+        say(f"No roll is needed: this is {start}.", 2)
+    else:
+        remark = " (no game is shorter)" if shortest else ""
+        say(f"{plural(len(game.steps), 'roll')} from {start}{remark}:", 2)
+        draw(game_lines(game))
+    click.echo()
+    if not (game.steps and last_step):
+        show_position(rules, game.position)
+        return
+    last = game.steps[-1]
+    origin, target = marks(rules, last)
+    before: list[Line] = [[(" before", None)], *board_lines(rules, last.before, origin)]
+    after: list[Line] = [[(" after", None)], *board_lines(rules, last.after, target)]
+    draw(side_by_side(before, after), 2)
+    click.echo()
+    say(f"{legend(rules)}, > moves", 2, dim=True)
+    say(f"before: {position_text(last.before)}", 2)
+    say(f"after:  {position_text(last.after)}", 2)
+
+
+def answer_lines(answer: Answer, successors: bool = True) -> list[Line]:
+    mover = answer.position.turn
+    lines: list[Line] = []
+    for played in answer.moves:
+        lines.append([(f"{LETTERS[mover]} {action(played)}", mover)])
+        if successors:
+            lines.append([(f"    then {position_text(played.after)}", None)])
+    for origin, backward, rule, reason in answer.refusals:
+        place = "the yard" if origin == 0 else str(origin)
+        lines.append([(f"not from {place}{' backwards' * backward}: {reason} [{rule}]", None)])
+    return lines

@@ -1,0 +1,128 @@
+"""The commands that look at one variant, position or game."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+import rulespec
+from rulespec.cli import options
+from rulespec.cli.output import draw, exit_code, heading, plural, print_json, say, verdict_text
+
+if TYPE_CHECKING:
+    from rulespec.logs import Replay
+    from rulespec.variants.options import Variant
+
+
+@click.command()
+@options.as_json
+def variants(as_json: bool) -> None:
+    """List the presets, and the bundles that --with switches on."""
+    from rulespec.variants.loading import bundle, bundle_names, resolved_rules
+
+    presets = [rulespec.load_variant(name) for name in rulespec.preset_names()]
+    bundles = {name: bundle(name, described=True) for name in bundle_names()}
+    if as_json:
+        listed = [
+            {
+                "name": v.name,
+                "description": v.description,
+                "options": resolved_rules(v),
+                "waives": v.waives,
+            }
+            for v in presets
+        ]
+        print_json({"variants": listed, "bundles": bundles})
+        return
+    say("Presets", bold=True)
+    for preset in presets:
+        _entry(preset.name, preset.description)
+    heading("Bundles, for --with and --vary")
+    for name, layer in bundles.items():
+        _entry(name, layer["description"])
+
+
+def _entry(name: str, description: str) -> None:
+    say(f"{name:18}{description}", 2, 18)
+
+
+@click.command()
+@options.variant()
+@click.argument("position", required=False)
+@options.as_json
+def show(variant: Variant, position: str | None, as_json: bool) -> None:
+    """Print the rules in prose and the board; or the board with POSITION on it."""
+    from rulespec.cli.games import show_position
+    from rulespec.notation import position_json, read_position
+    from rulespec.rules.house import rules_for
+    from rulespec.variants.loading import resolved_rules
+
+    rules = rules_for(variant)
+    shown = read_position(rules, position or "opening")
+    if as_json:
+        about = {"name": variant.name, "description": variant.description, "waives": variant.waives}
+        book = {"options": resolved_rules(variant), "rules": rulespec.describe(variant)}
+        print_json({**about, **book, "position": position_json(rules, shown)})
+        return
+    if position is None:
+        say(variant.name, bold=True)
+        if variant.description:
+            say(variant.description)
+        for title, sentences in rulespec.describe(variant).items():
+            heading(title)
+            for sentence in sentences:
+                say(f"- {sentence}", 2, 2)
+        click.echo()
+    show_position(rules, shown)
+
+
+@click.command()
+@options.variant()
+@click.argument("position")
+@click.argument("roll", type=int, required=False)
+@options.as_json
+def moves(variant: Variant, position: str, roll: int | None, as_json: bool) -> None:
+    """List the legal moves, and why each other piece cannot move.
+
+    POSITION is JSON, text such as '0,0,5,41/0,0,0,1 turn=0', or 'opening'.
+    """
+    from rulespec.cli.games import answer_lines, show_position
+    from rulespec.notation import position_json
+
+    answers = rulespec.moves(variant, position, roll)
+    rules, at = answers[0].rules, answers[0].position
+    if as_json:
+        rolls = [answer.to_json() for answer in answers]
+        asked = {"rolls": rolls} if roll is None else rolls[0]
+        print_json({"position": position_json(rules, at), **asked})
+        return
+    show_position(rules, at)
+    for answer in answers:
+        heading(f"{'Bonus' if at.bonus else 'Roll'} {answer.roll}")
+        draw(answer_lines(answer), 2)
+
+
+@click.command()
+@options.variant()
+@click.argument("file", type=options.FILE)
+@options.as_json
+def replay(variant: Variant, file: str, as_json: bool) -> int:
+    """Play a stored game or a log, and name its first illegal step."""
+    result = rulespec.replay(variant, file)
+    print_json(result.to_json()) if as_json else show_replay(result)
+    return exit_code("illegal" if result.fault else "legal")
+
+
+def show_replay(result: Replay) -> None:
+    from rulespec.cli.games import show_game
+
+    if result.fault is None:
+        click.echo(f"{verdict_text('legal')}: {plural(len(result.game.steps), 'step')}.")
+    else:
+        click.echo(f"{verdict_text('illegal')}: step {result.fault.number}.")
+        say(result.fault.sentence(), 2)
+    show_game(result.game, last_step=False)
+
+
+COMMANDS = [variants, show, moves, replay]

@@ -1,0 +1,161 @@
+"""Printing the answers of `check`, `find` and `diff`."""
+
+from collections import Counter
+
+import click
+
+from rulespec.cli.games import answer_lines, show_game, show_position
+from rulespec.cli.output import (
+    draw,
+    heading,
+    plain,
+    plural,
+    say,
+    side_by_side,
+    styled,
+    verdict_text,
+)
+from rulespec.drawing.text import Line
+from rulespec.proving.induction import Proof
+from rulespec.rules.settings import Rules
+from rulespec.verify.checker import Report, Result
+from rulespec.verify.differ import Difference
+from rulespec.verify.finder import Search
+from rulespec.verify.reach import Blocker
+
+
+def show_report(report: Report, verbose: bool) -> None:
+    variant = report.rules.variant
+    say(
+        f"{variant.name}: {variant.players} players, {plural(variant.pieces, 'piece')} each",
+        bold=True,
+    )
+    width = max(len(result.property.name) for result in report.results)
+    for result in report.results:
+        excused = result not in report.binding and result.verdict != "proved"
+        verdict = (
+            styled(result.verdict.ljust(8), dim=True)
+            if excused
+            else verdict_text(result.verdict, 8)
+        )
+        row = f"  {verdict}  {plain(result.property.name):{width}}  {plain(_remark(result))}"
+        click.echo(row.rstrip())
+        if verbose:
+            say(result.property.claim, 14, dim=True)
+            _show_proof(result.proof, 14)
+    for result in report.results if verbose else report.binding:
+        _show_details(report.rules, result)
+    click.echo()
+    say(_summary(report))
+
+
+def _remark(result: Result) -> str:
+    if result.waiver and result.verdict == "proved":
+        return "waived, but it holds after all"
+    if result.waiver:
+        return f"waived: {result.waiver}"
+    if result.cases is not None:
+        if result.property.sometimes:
+            return f"{'met' if result.witness else 'not met'} in {plural(result.cases, 'case')}"
+        return f"no failure in {plural(result.cases, 'case')}"
+    if result.vacuous:
+        return "vacuous: its premise never occurs"
+    if result.game and (result.game.steps or not result.property.sometimes):
+        return f"by a game of {plural(len(result.game.steps), 'roll')}"
+    if result.verdict == "proved" and not (result.witness or result.game):
+        return "but no game was found in which its premise occurs"
+    return "out of time" if result.timed_out else ""
+
+
+def _show_details(rules: Rules, result: Result) -> None:
+    if result.verdict == "violated" and result.game:
+        heading(f"{result.property.name} is violated")
+        say(result.complaint(), 2)
+        if not result.property.sometimes:
+            click.echo()
+            show_game(result.game, result.shortest)
+    elif result.verdict == "unknown" and result.blocker:
+        heading(f"{result.property.name} is undecided")
+        _show_unknown(rules, result.blocker, result.timed_out)
+
+
+def _summary(report: Report) -> str:
+    counts = Counter(result.verdict for result in report.binding)
+    parts = [f"{counts[v]} {v}" for v in ("proved", "violated", "unknown") if counts[v]]
+    waived = len(report.results) - len(report.binding)
+    text = ", ".join(parts + [f"{waived} waived"] * bool(waived)) + "."
+    if any(result.cases is not None for result in report.results):
+        return f"{text} Random games can find a failure, but prove nothing."
+    if report.verdict == "proved":
+        return f"{text} Proved means in every game that can ever be played."
+    return text + " Try a longer --timeout." * any(r.timed_out for r in report.binding)
+
+
+def _show_proof(proof: Proof | None, indent: int) -> None:
+    if proof:
+        say(
+            f"Proved by {proof.method}{', with these lemmas:' if proof.lemmas else '.'}",
+            indent,
+            dim=True,
+        )
+        for lemma in proof.lemmas:
+            say(f"- {lemma.text}", indent, 2, dim=True)
+
+
+def _show_unknown(rules: Rules, blocker: Blocker | None, timed_out: bool) -> None:
+    say("Time ran out." if timed_out else "Search found no game, and induction no proof.", 2)
+    if blocker:
+        say(
+            f"This position, with a roll of {blocker.roll}, blocks the proof. It may be unreachable.",
+            2,
+        )
+        click.echo()
+        show_position(rules, blocker.position)
+    advice = ["a longer --timeout" if timed_out else "another --seed"]
+    advice += ["`rulespec find --position` on that position"] * bool(blocker)
+    advice += [
+        "a smaller board (--set players=2 --set pieces=2), where all positions can be listed"
+    ]
+    say(f"Try {'; or '.join(advice)}.", 2)
+
+
+def show_search(search: Search, on_step: bool, verbose: bool) -> None:
+    for number, finding in enumerate(search.findings, 1):
+        if number > 1:
+            click.echo()
+        label = f" (example {number})" if len(search.findings) > 1 else ""
+        if finding.game:
+            click.echo(verdict_text("found") + label)
+            show_game(finding.game, finding.shortest, on_step)
+        elif finding.proof:
+            more = "other position" if number > 1 else "game, however long,"
+            click.echo(f"{verdict_text('unreachable')}: no {more} gets there.")
+            _show_proof(finding.proof if verbose else None, 2)
+        else:
+            click.echo(verdict_text("unknown") + label)
+            _show_unknown(search.rules, finding.blocker, finding.timed_out)
+
+
+def show_difference(difference: Difference, verbose: bool) -> None:
+    verdict, finding, both = verdict_text(difference.verdict), difference.finding, difference[1:3]
+    if difference.verdict == "same":
+        click.echo(f"{verdict}: they answer every roll alike, in every position of every game.")
+        _show_proof(finding.proof if verbose else None, 2)
+    elif difference.game is None:
+        click.echo(verdict)
+        _show_unknown(difference.first, finding.blocker, finding.timed_out)
+    elif difference.causes == ("opening",):
+        one, other = (rules.variant.start_out for rules in both)
+        click.echo(f"{verdict}: the openings differ (start_out is {one} and {other}).")
+    elif difference.causes == ("die",):
+        dice = " and ".join(str(list(rules.variant.die)) for rules in both)
+        click.echo(f"{verdict}: the dice differ ({dice}).")
+    else:
+        click.echo(f"{verdict}: because of {plain(', '.join(difference.causes))}.")
+        show_game(difference.game, finding.shortest, last_step=False)
+        heading(f"Then a roll of {difference.roll}:")
+        blocks: list[list[Line]] = [
+            [[(f"{which}: {answer.rules.variant.name}", None)], *answer_lines(answer)]
+            for which, answer in zip(("first", "second"), difference.answers, strict=True)
+        ]
+        draw(side_by_side(*blocks), 2)

@@ -1,0 +1,64 @@
+"""The geometry: what a progress value means, and when two pieces stand on one field."""
+
+from rulespec.terms import Bool, Int, pick
+from rulespec.variants.options import Variant
+
+YARD = 0
+START = 1
+
+
+class Board:
+    """Players and places may be plain or symbolic; the board itself is always known."""
+
+    def __init__(self, variant: Variant) -> None:
+        self.seats = variant.seats
+        self.spacing = variant.spacing
+        self.ring = variant.seats * variant.spacing
+        self.track = variant.track or self.ring
+        self.goal = variant.goal
+        self.last = self.track + variant.goal
+        self.has_finish = variant.goal_kind == "finish"
+        self.players = range(variant.players)
+        self.pieces = variant.pieces
+        spread = [player * variant.seats // variant.players for player in self.players]
+        self.seating = variant.seating or tuple(spread)
+        self.starts = [seat * variant.spacing for seat in self.seating]
+
+    def on_track(self, place: Int) -> Bool:
+        return (place >= START) & (place <= self.track)
+
+    def in_goal(self, place: Int) -> Bool:
+        return place > self.track
+
+    def finished(self, place: Int) -> Bool:
+        """On the finish, where a piece is out of play. A goal of slots has no such place."""
+        return self.has_finish and place == self.last
+
+    def arrived(self, place: Int) -> Bool:
+        """Where all pieces must be for a win."""
+        return self.finished(place) if self.has_finish else self.in_goal(place)
+
+    def ring_field(self, player: Int, place: Int) -> Int:
+        """The number of a track place on the shared ring."""
+        start: Int = pick(player, self.starts)
+        return (start + place - 1) % self.ring
+
+    def lead(self, player: Int, other: int) -> Int:
+        """How many fields after the player's start field the other's lies."""
+        leads = [(self.starts[other] - start) % self.ring for start in self.starts]
+        fields: Int = pick(player, leads)
+        return fields
+
+    def seen_by(self, player: Int, other: int, place: Int) -> Int:
+        """The other's track place, counted as the player's progress."""
+        return (place + self.lead(player, other) - 1) % self.ring + 1
+
+    def meet(self, player: Int, place: Int, other: int, other_place: Int) -> Bool:
+        """Whether places of two different players are the same field.
+
+        Only the distance between the seats enters, and swapping the players gives the same
+        term. That is what lets the prover recognise equal seats as equal cases.
+        """
+        lead = self.lead(player, other)
+        same = (place == other_place + lead) | (other_place == place + (self.ring - lead))
+        return same & (self.on_track(place) & self.on_track(other_place))

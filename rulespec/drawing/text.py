@@ -1,0 +1,137 @@
+"""Boards and games as text. Colour is the caller's to add, and never carries meaning alone."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+from rulespec.drawing.layout import Field, Key, cross, fields, key_of, occupants, point_of
+from rulespec.game import Game, Played, winner
+from rulespec.position import Position
+from rulespec.rules.settings import Rules
+
+#: A piece of text, and the player in whose colour it is shown.
+Span = tuple[str, int | None]
+Line = list[Span]
+
+LETTERS = "ABCDEFGH"
+_SYMBOLS = {"track": "·", "safe": "+", "star": "*", "goal": "o", "yard": "_"}
+_ROW = 20
+_PLAIN_EVENTS = ("pass", "enter", "walk", "next-player", "capture", "retry", "extra-roll")
+
+
+def board_lines(rules: Rules, position: Position[int], marked: Collection[Key] = ()) -> list[Line]:
+    """The board, three characters a field. Marked fields get a `>`."""
+    board, standing = rules.board, occupants(rules.board, position)
+    cells = {
+        key: _cell(field, standing.get(key, []), key in marked)
+        for key, field in fields(rules).items()
+    }
+    layout = cross(board)
+    if layout is None:
+        return list(_as_rows(rules, cells))
+    grid = {point_of(board, layout, key): cell for key, cell in cells.items()}
+    reach = int(max(x for x, _ in grid))
+    span = range(-reach, reach + 1)
+    return [[grid.get((x, y), ("   ", None)) for x in span] for y in span]
+
+
+def _cell(field: Field, owners: list[int], marked: bool) -> Span:
+    mark = ">" if marked else " "
+    if not owners:
+        is_start = field.owner is not None and field.kind in ("start", "safe")
+        letter = LETTERS[field.owner or 0].lower() if is_start else ""
+        return f"{mark}{letter + _SYMBOLS.get(field.kind, ''):2}", field.owner
+    if len(set(owners)) > 1:
+        mixed = LETTERS[owners[0]] + (LETTERS[owners[1]] if len(owners) == 2 else "&")
+        return mark + mixed, None
+    return f"{mark}{LETTERS[owners[0]]}{len(owners) if len(owners) > 1 else ' '}", owners[0]
+
+
+def _as_rows(rules: Rules, cells: dict[Key, Span]) -> Iterator[Line]:
+    """The ring from each start field to the next, then each player's yard and goal."""
+    board = rules.board
+    for start in range(0, board.ring, board.spacing):
+        for first in range(start, start + board.spacing, _ROW):
+            numbers = range(first, min(first + _ROW, start + board.spacing))
+            yield [(f"field {first:<3}", None), *(cells["ring", 0, n] for n in numbers)]
+    yield []
+    for player in board.players:
+        yard = [cells["yard", player, n] for n in range(board.pieces)]
+        goal = [cells["goal", player, n] for n in range(board.goal)]
+        yield [("yard", player), *yard, (" goal", player), *goal]
+
+
+def legend(rules: Rules) -> str:
+    kinds = {field.kind for field in fields(rules).values()}
+    extras = [f"{_SYMBOLS[kind]} {kind} field" for kind in ("safe", "star") if kind in kinds]
+    players = rules.board.players
+    return ", ".join(
+        [
+            f"A to {LETTERS[players[-1]]} are players 0 to {players[-1]}",
+            "a start field",
+            "o goal field",
+            "_ yard",
+            *extras,
+        ]
+    )
+
+
+def marks(rules: Rules, played: Played) -> tuple[list[Key], list[Key]]:
+    """The field of the piece that moves, before and after."""
+    origin, target = played.ply.origin, played.ply.target
+    if origin is None or target is None:
+        return [], []
+    board, mover = rules.board, played.before.turn
+    last_waiting = played.before.pieces[mover].count(0) - 1
+    return [key_of(board, mover, origin, last_waiting)], [key_of(board, mover, target)]
+
+
+def status(rules: Rules, position: Position[int]) -> str:
+    won = winner(rules, position)
+    return f"{name(position.turn)} to roll" if won is None else f"{name(won)} has won"
+
+
+def name(player: int) -> str:
+    return f"player {player} ({LETTERS[player]})"
+
+
+def action(played: Played) -> str:
+    """What the mover did with the roll."""
+    origin, target = played.ply.origin, played.ply.target
+    text = (
+        "passes"
+        if origin is None
+        else "enters"
+        if (origin, target) == (0, 1)
+        else f"moves {origin} to {target}"
+    )
+    pairs = enumerate(zip(played.before.pieces, played.after.pieces, strict=True))
+    hit = [LETTERS[p] for p, (old, new) in pairs if p != played.before.turn and old != new]
+    notes = [f"captures {' and '.join(hit)}"] if hit else []
+    notes += [event for event in played.rules_fired if event not in _PLAIN_EVENTS]
+    return text + (f" ({', '.join(notes)})" if notes else "")
+
+
+def step_text(played: Played) -> str:
+    roll = (
+        f"has a bonus of {played.ply.roll}" if played.before.bonus else f"rolls {played.ply.roll}"
+    )
+    return f"{LETTERS[played.before.turn]} {roll} and {action(played)}"
+
+
+def game_lines(game: Game) -> Iterator[Line]:
+    """One step a line, with runs of passes folded."""
+    number, last = 1, game.steps[-1] if game.steps else None
+    for passes, group in groupby(game.steps, lambda s: s.ply.origin is None and s is not last):
+        run = list(group)
+        if passes and len(run) > 1:
+            yield [(f"{f'{number}-{number + len(run) - 1}':>8}  {_passes(run)}", None)]
+        else:
+            for offset, played in enumerate(run):
+                yield [(f"{number + offset:>8}  ", None), (step_text(played), played.before.turn)]
+        number += len(run)
+
+
+def _passes(run: Sequence[Played]) -> str:
+    turns = groupby(run, lambda played: played.before.turn)
+    rolls = [f"{LETTERS[p]} {' '.join(str(s.ply.roll) for s in steps)}" for p, steps in turns]
+    return f"passes: {', '.join(rolls)}"

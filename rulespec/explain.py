@@ -1,0 +1,55 @@
+"""A variant's whole answer to a position and roll, and why two answers differ."""
+
+from typing import Any, NamedTuple
+
+from rulespec.game import Played, Refusal, moves, refusals
+from rulespec.notation import position_json
+from rulespec.position import Position
+from rulespec.rules.settings import Rules
+
+
+class Answer(NamedTuple):
+    rules: Rules
+    position: Position[int]
+    roll: int
+    moves: list[Played]
+    refusals: list[Refusal]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "roll": self.roll,
+            "moves": [
+                {
+                    "from": played.ply.origin,
+                    "to": played.ply.target,
+                    "next": position_json(self.rules, played.after),
+                    "rules": played.rules_fired,
+                }
+                for played in self.moves
+            ],
+            "illegal": [
+                {"from": origin, "backward": backward, "rule": rule, "reason": reason}
+                for origin, backward, rule, reason in self.refusals
+            ],
+        }
+
+
+def answer_at(rules: Rules, position: Position[int], roll: int) -> Answer:
+    return Answer(
+        rules, position, roll, moves(rules, position, roll), refusals(rules, position, roll)
+    )
+
+
+def blame(one: Answer, other: Answer) -> tuple[str, ...]:
+    """The rules that stop a move in only one answer, or else that fire in only one."""
+    stopped = []
+    for answer, rival in ((one, other), (other, one)):
+        offered = {(m.ply.origin, m.step.walk.backward) for m in rival.moves}
+        stopped += [r.rule for r in answer.refusals if (r.origin, r.backward) in offered]
+    fired = [
+        {(m.ply.origin, name) for m in a.moves for name in m.rules_fired} for a in (one, other)
+    ]
+    only_one = sorted(name for _, name in fired[0] ^ fired[1])
+    return tuple(
+        dict.fromkeys(stopped or only_one or [n for m in one.moves for n in m.rules_fired])
+    )

@@ -1,0 +1,75 @@
+"""Reading users' files within limits, and writing ours whole or not at all."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from rulespec.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 16 << 20
+MAX_LINE_BYTES = 1 << 20
+
+
+def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise InputError(f"{path} is larger than the limit of {limit >> 10} KiB")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+
+
+def parse_json(text: str | bytes, what: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise InputError(f"{what} is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{what} is not valid JSON: {error}") from None
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[TextIO]:
+    """A file that appears under `path` only once the block has ended well."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            # A pipe or a device cannot be replaced, and holds nothing to lose.
+            with open(target, "w", encoding="utf-8", newline="\n") as file:
+                yield file
+        else:
+            with _replacing(target.resolve()) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[TextIO]:
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
+    try:
+        with open(draft, "w", encoding="utf-8", newline="\n") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with writing(path) as file:
+        file.write(text)

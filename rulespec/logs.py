@@ -1,0 +1,160 @@
+"""Stored games and engines' logs: reading, writing, and judging them step by step."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from rulespec.errors import InputError, quoted
+from rulespec.files import MAX_LINE_BYTES, PathLike, parse_json, read_text, write_text
+from rulespec.game import Game, IllegalStep, Played, Ply, advance
+from rulespec.notation import compact, lowered, position_json, read_position
+from rulespec.position import Position
+from rulespec.rules.settings import Rules
+
+FORMAT = 1
+MAX_STEPS = 100_000
+
+
+class Entry(NamedTuple):
+    """A step, and what the engine that logged it says besides."""
+
+    ply: Ply
+    turn: Any = None
+    next: Any = None
+
+
+class Log(NamedTuple):
+    entries: list[Entry]
+    #: The position that the game starts from, unless that is the opening.
+    start: Any = None
+    #: Whatever else the file's header holds.
+    header: Mapping[str, Any] = {}
+
+
+class Fault(NamedTuple):
+    """The first step of a log that the rules do not allow."""
+
+    number: int
+    entry: Entry
+    rule: str
+    reason: str
+
+    def sentence(self) -> str:
+        roll, origin, target = self.entry.ply
+        move = "a pass" if origin is None else f"a move from {origin} to {target}"
+        return f"A roll of {roll} and {move}: {self.reason} [{self.rule}]."
+
+
+class Replay(NamedTuple):
+    #: The legal beginning.
+    game: Game
+    fault: Fault | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        data = {
+            "verdict": "illegal" if self.fault else "legal",
+            "game": self.game.to_json(),
+            "position": position_json(self.game.rules, self.game.position),
+        }
+        if self.fault:
+            number, entry, rule, reason = self.fault
+            data |= {"step": number, "illegal": entry.ply.to_json(), "rule": rule, "reason": reason}
+        return data
+
+
+def read_log(path: PathLike) -> Log:
+    """A JSON list of steps, an object with that list as "game", or one step a line."""
+    text = read_text(path)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise InputError(f"{path} is empty; a game with no steps is []")
+    first = lines[0][1].strip()
+    if len(lines) > 1 and first.startswith("{") and first.endswith("}"):
+        if any(len(line) > MAX_LINE_BYTES for _, line in lines):
+            raise InputError(f"{path} has a line of more than {MAX_LINE_BYTES >> 10} KiB")
+        return as_log([parse_json(line, f"line {number} of {path}") for number, line in lines])
+    return as_log(parse_json(text, str(path)))
+
+
+def as_log(data: Any) -> Log:
+    if not isinstance(data, Mapping):
+        return Log(read_entries(data))
+    header = lowered(data)
+    if "roll" in header and "game" not in header:
+        return Log(read_entries([header]))
+    if header.get("format", FORMAT) != FORMAT:
+        raise InputError(f"game format {quoted(header['format'])} is unknown; we read {FORMAT}")
+    return Log(read_entries(header.get("game")), header.get("start"), header)
+
+
+def read_entries(steps: Any) -> list[Entry]:
+    if not isinstance(steps, list | tuple):
+        raise InputError('a game is a list of steps, such as [{"roll": 6, "from": 0, "to": 1}]')
+    if len(steps) > MAX_STEPS:
+        raise InputError(f"the game is longer than the limit of {MAX_STEPS:,} steps")
+    return [_entry(number, step) for number, step in enumerate(steps, 1)]
+
+
+def _entry(number: int, step: Any) -> Entry:
+    if isinstance(step, Ply):
+        return Entry(step)
+    data = lowered(step) if isinstance(step, Mapping) else {}
+    roll, origin, target = data.get("roll"), data.get("from"), data.get("to")
+    if type(roll) is not int or {type(origin), type(target)} not in ({int}, {type(None)}):
+        raise InputError(
+            f'step {number} needs a number as "roll", and as "from" and "to" two numbers or two '
+            f"nulls; found {quoted(step)}"
+        )
+    return Entry(Ply(roll, origin, target), data.get("turn"), data.get("next"))
+
+
+def save_game(path: PathLike, game: Game, **header: Any) -> None:
+    """A game from the opening is a plain list, with one step a line."""
+    steps = "[" + ",".join(f"\n  {json.dumps(step)}" for step in game.to_json()) + "\n]"
+    if game.start != game.rules.opening:
+        header["start"] = position_json(game.rules, game.start)
+    if header:
+        steps = f'{json.dumps({"format": FORMAT, **header})[:-1]}, "game": {steps}}}'
+    write_text(path, steps + "\n")
+
+
+def judge(rules: Rules, log: Log) -> Replay:
+    start = position = rules.opening if log.start is None else read_position(rules, log.start)
+    steps: list[Played] = []
+    for number, entry in enumerate(log.entries, 1):
+        try:
+            steps.append(_checked(rules, position, entry))
+        except IllegalStep as error:
+            fault = Fault(number, entry, error.rule, str(error))
+            return Replay(Game(rules, start, tuple(steps)), fault)
+        position = steps[-1].after
+    return Replay(Game(rules, start, tuple(steps)))
+
+
+def _checked(rules: Rules, position: Position[int], entry: Entry) -> Played:
+    if entry.turn is not None and entry.turn != position.turn:
+        message = f"it is player {position.turn}'s roll, not player {quoted(entry.turn)}'s"
+        raise IllegalStep("turn-order", message)
+    played = advance(rules, position, entry.ply)
+    if entry.next is not None:
+        expected = position_json(rules, played.after)
+        for key in differing(expected, entry.next):
+            logged = lowered(entry.next).get(key) if isinstance(entry.next, Mapping) else entry.next
+            message = f"{key} should then be {compact(expected.get(key))}, not {quoted(logged)}"
+            raise IllegalStep("turn-order" if key == "turn" else f"next-{key}", message)
+    return played
+
+
+def differing(expected: Mapping[str, Any], reported: Any) -> Iterable[str]:
+    """The parts in which a reported position is wrong. It need not have counters or a winner."""
+    data = lowered(reported) if isinstance(reported, Mapping) else {}
+    try:
+        if [sorted(places) for places in data["pieces"]] != expected["pieces"]:
+            yield "pieces"
+    except (KeyError, TypeError):
+        yield "pieces"
+    if data.get("winner") is not None and data["winner"] != expected.get("winner"):
+        yield "winner"
+    for key in expected:
+        if key not in ("pieces", "winner") and key in data and data[key] != expected[key]:
+            yield key

@@ -1,0 +1,1 @@
+"""Term graphs compiled through LLVM to vector instructions for the host processor."""

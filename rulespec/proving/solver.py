@@ -1,0 +1,71 @@
+"""Asking Z3 one question, within a budget, in a way that Ctrl-C can stop."""
+
+from enum import Enum
+from threading import Event, Thread
+from typing import Any
+
+import z3
+
+from rulespec.budget import Budget
+from rulespec.terms import Bool
+from rulespec.terms.graph import variables_of
+from rulespec.terms.smtlib import script
+
+#: Values of variables, by name.
+Example = dict[str, int]
+
+#: About a second of Z3's work, in its own units, which unlike seconds repeat from run to run.
+SECOND = 5_000_000
+
+
+class Outcome(Enum):
+    IMPOSSIBLE = "unsat"
+    GAVE_UP = "unknown"
+
+
+def solve(formula: Bool, budget: Budget, seconds: float) -> Example | Outcome:
+    """Values that make the formula true, or the reason why there are none to give."""
+    budget.check()
+    if isinstance(formula, bool):
+        return {} if formula else Outcome.IMPOSSIBLE
+    # A context of its own for each question: they are not safe across threads, and Z3's
+    # incremental mode is many times slower on these formulas.
+    solver = z3.Then("simplify", "bit-blast", "sat", ctx=z3.Context()).solver()
+    solver.set(ctrl_c=False, rlimit=min(int(seconds * SECOND), 2**32 - 1))
+    solver.from_string(script(formula))
+    answer = _checked(solver, budget)
+    if answer != "sat":
+        return Outcome(answer)
+    model = solver.model()
+    values = {name.name(): model[name] for name in model.decls()}
+    return {
+        v.name: _number(values[v.name], v.low < 0) if v.name in values else v.low
+        for v in variables_of([formula])
+    }
+
+
+def _number(value: Any, signed: bool) -> int:
+    return int(value.as_signed_long() if signed else value.as_long())
+
+
+def _checked(solver: Any, budget: Budget) -> str:
+    """Z3 works in a thread, so that this one stays free to notice the deadline and Ctrl-C."""
+    answers, done = ["unknown"], Event()
+
+    def work() -> None:
+        try:
+            answers.append(str(solver.check()))
+        except z3.Z3Exception:  # out of memory, or interrupted inside a tactic
+            pass
+        finally:
+            done.set()
+
+    Thread(target=work, daemon=True).start()
+    try:
+        while not done.wait(0.02):
+            budget.check()
+    finally:
+        while not done.is_set():
+            solver.ctx.interrupt()
+            done.wait(0.01)
+    return answers[-1]

@@ -1,0 +1,75 @@
+"""Random games, which show what is common, and which positions are plausible at all."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rulespec.budget import Budget
+from rulespec.search.machine import Goal, Machine, Path
+from rulespec.terms.arrays import Array
+
+
+class Round(NamedTuple):
+    """One attempt in each lane: the position, face and choice, and whether that was a step."""
+
+    table: Array
+    played: Array
+
+
+def play_at_random(
+    machine: Machine, starts: Array, rounds: int, rng: np.random.Generator, budget: Budget
+) -> Iterator[Round]:
+    """Each lane tries random moves. It has a favourite, so that lanes go different ways."""
+    lanes, faces = starts.shape[1], len(machine.model.rules.faces)
+    choices = len(machine.moves) // faces
+    favourite, loyalty = rng.integers(choices, size=lanes), rng.choice([0, 0.5, 0.85], lanes)
+    machine.stepper.expect(lanes * rounds)
+    states = starts
+    for done in range(rounds):
+        if done % 64 == 0:
+            budget.report("playing random games")
+            choice = rng.integers(choices, size=(64, lanes))
+            choice = np.where(rng.random((64, lanes)) < loyalty, favourite, choice)
+            moves = machine.move_rows[:, rng.integers(faces, size=(64, lanes)) * choices + choice]
+        table = np.concatenate([states, moves[:, done % 64]])
+        result = machine.stepper(table)
+        played = result[-2] & result[-1]
+        yield Round(table, played != 0)
+        states = (states + (result[:-2] - states) * played).astype(machine.dtype, copy=False)
+
+
+class Playouts:
+    """The record of a few hundred random games."""
+
+    LANES = 256
+
+    def __init__(
+        self, machine: Machine, start: Array, rng: np.random.Generator, budget: Budget
+    ) -> None:
+        self.machine = machine
+        board = machine.model.rules.board
+        length = min(4000, 200 + 2 * len(board.players) * board.pieces * board.last)
+        starts = np.repeat(start, self.LANES, axis=1)
+        rounds = list(play_at_random(machine, starts, length, rng, budget))
+        self._table = np.concatenate([r.table for r in rounds], axis=1)
+        self._played = np.concatenate([r.played for r in rounds])
+        # Finished games repeat their last position, and a failed attempt its own.
+        fresh = np.concatenate([np.ones(self.LANES, bool), self._played[: -self.LANES]])
+        self._fresh = np.flatnonzero(fresh)
+
+    def samples(self, most: int) -> Array:
+        """Reachable positions from all stages of the game."""
+        stride = -(-len(self._fresh) // most)
+        return self._table[:-2].take(self._fresh[::stride], axis=1)
+
+    def first(self, goal: Goal, most: int = 20_000) -> Path | None:
+        stride = -(-len(self._fresh) // most) if goal.on_step else 1
+        lanes = self._fresh[::stride]
+        hit = self.machine.first_hit(goal, self._table[:-2].take(lanes, axis=1))
+        return hit and self._path_to(lanes[hit[0]]) + hit[1]
+
+    def _path_to(self, index: int) -> Path:
+        earlier = np.arange(index % self.LANES, index, self.LANES)
+        faces, choices = self._table[-2:, earlier[self._played[earlier]]].tolist()
+        return list(zip(faces, choices, strict=True))

@@ -1,0 +1,68 @@
+"""Terms evaluated on NumPy arrays, or on plain numbers, with nothing to compile."""
+
+import operator
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulespec.terms.graph import walk
+from rulespec.terms.term import Term, Value, bounds
+
+Array = NDArray[Any]
+
+_OPERATORS = {
+    "and": operator.and_,
+    "or": operator.or_,
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "mod": operator.mod,
+    "eq": operator.eq,
+    "le": operator.le,
+}
+
+
+def dtype_for(values: Sequence[Value]) -> np.dtype[Any]:
+    """The narrowest signed type that holds all the values."""
+    largest = max((max(high, -low - 1) for low, high in map(bounds, values)), default=0)
+    return np.min_scalar_type(-largest - 1)
+
+
+class Interpreter:
+    def __init__(self, inputs: Sequence[Value], outputs: Sequence[Value]) -> None:
+        self.inputs, self.outputs = inputs, outputs
+        self.order = [term for term in walk(outputs) if term.op != "var"]
+        operands = [arg for term in self.order for arg in term.args]
+        self._dtype = dtype_for([*inputs, *operands, *self.order])
+        last_use = {id(arg): term for term in self.order for arg in term.args}
+        kept = set(map(id, outputs))
+        self._spent = [
+            {id(a) for a in term.args if type(a) is Term and last_use[id(a)] is term} - kept
+            for term in self.order
+        ]
+
+    def __call__(self, rows: Sequence[Any]) -> list[Any]:
+        """Each output, given an array or a number for each input."""
+        values = {
+            id(name): np.asarray(row, self._dtype)
+            for name, row in zip(self.inputs, rows, strict=True)
+        }
+        for term, spent in zip(self.order, self._spent, strict=True):
+            args = [values[id(a)] if type(a) is Term else a for a in term.args]
+            values[id(term)] = self._apply(term.op, args)
+            for key in spent:
+                del values[key]
+        return [values[id(out)] if isinstance(out, Term) else out for out in self.outputs]
+
+    def _apply(self, op: str, args: list[Any]) -> Any:
+        if op == "not":
+            return ~args[0]
+        if op == "where":
+            # Several times faster than np.where. What wraps around in one half unwraps in the other.
+            condition, then, otherwise = args
+            gap = np.subtract(then, otherwise, dtype=self._dtype)
+            return np.add(np.multiply(condition, gap), otherwise, dtype=self._dtype)
+        return reduce(_OPERATORS[op], args)

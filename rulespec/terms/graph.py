@@ -1,0 +1,74 @@
+"""Walking and rewriting term graphs."""
+
+from collections.abc import Callable, Container, Iterable
+from operator import is_
+from typing import Any
+
+from rulespec.terms.term import CONSTRUCTORS, Bool, Term, Value, not_
+
+
+def walk(roots: Iterable[Value], known: Container[int] = ()) -> list[Term]:
+    """Every term under the roots, operands first, but for those whose `id` is known."""
+    order: list[Term] = []
+    seen: set[int] = set()
+    stack: list[tuple[Term | None, Any]] = [(None, iter(roots))]
+    while stack:
+        for term in stack[-1][1]:
+            if type(term) is Term and id(term) not in seen and id(term) not in known:
+                seen.add(id(term))
+                stack.append((term, iter(term.args)))
+                break
+        else:
+            done = stack.pop()[0]
+            if done is not None:
+                order.append(done)
+    return order
+
+
+def variables_of(roots: Iterable[Value]) -> list[Term]:
+    return [term for term in walk(roots) if term.op == "var"]
+
+
+class Substitution:
+    """Puts values in the place of variables. Shared parts are rewritten only once.
+
+    `rebuild`, if given, makes each term anew from its operator and its new operands.
+    """
+
+    def __init__(
+        self,
+        pairs: Iterable[tuple[Value, Value]],
+        rebuild: Callable[[str, list[Any]], Value] | None = None,
+    ) -> None:
+        self.pairs = [(old, new) for old, new in pairs if isinstance(old, Term)]
+        self._rebuild = rebuild
+        # Each entry holds its key's term, so that the `id` cannot be reused.
+        self._done = {id(old): (old, new) for old, new in self.pairs}
+
+    def __call__(self, root: Value) -> Any:
+        done = self._done
+        for term in walk([root], done):
+            args = [done[id(a)][1] if type(a) is Term else a for a in term.args]
+            if self._rebuild and args:
+                new = self._rebuild(term.op, args)
+            else:
+                new = term if all(map(is_, args, term.args)) else CONSTRUCTORS[term.op](*args)
+            done[id(term)] = term, new
+        return done[id(root)][1] if isinstance(root, Term) else root
+
+
+def conjuncts(condition: Bool) -> list[Bool]:
+    """The smallest parts whose conjunction is the condition."""
+    parts: dict[int, Bool] = {}
+    pending: list[Any] = [condition]
+    while pending:
+        part = pending.pop()
+        if part is True or id(part) in parts:
+            continue
+        if part is not False and part.op == "and":
+            pending.extend(part.args)
+        elif part is not False and part.op == "not" and part.args[0].op == "or":
+            pending.extend(map(not_, part.args[0].args))
+        else:
+            parts[id(part)] = part
+    return list(parts.values())

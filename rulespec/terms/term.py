@@ -1,0 +1,302 @@
+"""The term graph: one node class, and constructors that fold what is already known.
+
+Equal terms are the same object, and every number knows its range. Back ends derive their bit
+widths from those ranges, so nothing can overflow.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from threading import Lock
+from typing import Any, NoReturn, TypeAlias
+from weakref import WeakValueDictionary
+from zlib import crc32
+
+
+class Term:
+    """A number or truth value that depends on variables."""
+
+    __slots__ = ("__weakref__", "args", "high", "is_bool", "low", "name", "op", "rank")
+
+    op: str
+    args: tuple[Value, ...]
+    name: str
+    low: int
+    high: int
+    is_bool: bool
+    # A hash of the structure. Operands are ordered by it, so that a formula looks the same in
+    # every run, and the same as its mirror image under a renaming of players or pieces.
+    rank: int
+
+    def __add__(self, other: Int) -> Int:
+        return total((self, other))
+
+    def __sub__(self, other: Int) -> Int:
+        return subtract(self, other)
+
+    def __rsub__(self, other: Int) -> Int:
+        return subtract(other, self)
+
+    def __neg__(self) -> Int:
+        return subtract(0, self)
+
+    def __mul__(self, other: Int) -> Int:
+        return multiply(self, other)
+
+    def __mod__(self, divisor: int) -> Int:
+        return modulo(self, divisor)
+
+    def __eq__(self, other: Value) -> Bool:  # type: ignore[override]
+        return equal(self, other)
+
+    def __ne__(self, other: Value) -> Bool:  # type: ignore[override]
+        return not_(equal(self, other))
+
+    def __le__(self, other: Int) -> Bool:
+        return at_most(self, other)
+
+    def __ge__(self, other: Int) -> Bool:
+        return at_most(other, self)
+
+    def __lt__(self, other: Int) -> Bool:
+        return not_(at_most(other, self))
+
+    def __gt__(self, other: Int) -> Bool:
+        return not_(at_most(self, other))
+
+    def __and__(self, other: Bool) -> Bool:
+        return all_of((self, other))
+
+    def __or__(self, other: Bool) -> Bool:
+        return any_of((self, other))
+
+    __radd__, __rmul__, __rand__, __ror__ = __add__, __mul__, __and__, __or__
+
+    # `x in {1, 2}` would be silently false if terms could be hashed; tables use `id(term)`.
+    __hash__ = None  # type: ignore[assignment]
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "a game value has no single truth value: in place of `and`, `or`, `not`, `if` and "
+            "`in`, write &, |, not_(x), where(c, a, b) and among(x, values)"
+        )
+
+    def __invert__(self) -> NoReturn:
+        raise TypeError("write not_(x) in place of ~x, which is -2 for a plain True")
+
+    def __repr__(self) -> str:
+        return self.name or f"<{self.op} term>"
+
+
+Int: TypeAlias = int | Term
+Bool: TypeAlias = bool | Term
+Value: TypeAlias = int | Term
+
+_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_interning = Lock()
+_rank = attrgetter("rank")
+
+
+def _node(op: str, args: tuple[Value, ...], span: tuple[int, int] | None, name: str = "") -> Term:
+    """The one term with these parts. `span` is its range, or None for a truth value."""
+    key = (op, name, span, *[id(a) if type(a) is Term else (a,) for a in args])
+    term = _interned.get(key)
+    if term is None:
+        term = Term()
+        term.op, term.args, term.name, term.is_bool = op, args, name, span is None
+        term.low, term.high = span or (0, 1)
+        ranks = [a.rank if type(a) is Term else a for a in args]
+        term.rank = hash((crc32((op + name).encode()), *ranks))
+        with _interning:  # proofs run in threads, and must agree on the one term
+            term = _interned.setdefault(key, term)
+    return term
+
+
+def variable(name: str, low: int, high: int) -> Int:
+    """An unknown number from `low` to `high`."""
+    return low if low == high else _node("var", (), (low, high), name)
+
+
+def bounds(value: Value) -> tuple[int, int]:
+    return (value.low, value.high) if isinstance(value, Term) else (value, value)
+
+
+def is_bool(value: Value) -> bool:
+    return value.is_bool if isinstance(value, Term) else isinstance(value, bool)
+
+
+def _number(value: Value) -> Int:
+    """As in Python, a truth value counts as 0 or 1."""
+    if isinstance(value, Term):
+        return where(value, 1, 0) if value.is_bool else value
+    if not isinstance(value, int):
+        raise TypeError(f"a game value is a whole number, and cannot be combined with {value!r}")
+    return int(value)
+
+
+def _not_a_condition(value: object) -> TypeError:
+    return TypeError(f"expected a condition such as `x > 0`, found {value!r}")
+
+
+def not_(value: Bool) -> Bool:
+    if isinstance(value, bool):
+        return not value
+    if not is_bool(value):
+        raise _not_a_condition(value)
+    return value.args[0] if value.op == "not" else _node("not", (value,), None)  # type: ignore[return-value]
+
+
+def _connect(op: str, decisive: bool, values: Iterable[Bool]) -> Bool:
+    operands: dict[int, Term] = {}
+    for value in values:
+        if value is decisive:
+            return decisive
+        if type(value) is Term and value.is_bool:
+            operands[id(value)] = value
+        elif type(value) is not bool:
+            raise _not_a_condition(value)
+    if len(operands) < 2:
+        return next(iter(operands.values()), not decisive)
+    if any(term.op == "not" and id(term.args[0]) in operands for term in operands.values()):
+        return decisive
+    return _node(op, tuple(sorted(operands.values(), key=_rank)), None)
+
+
+def all_of(conditions: Iterable[Bool]) -> Bool:
+    return _connect("and", False, conditions)
+
+
+def any_of(conditions: Iterable[Bool]) -> Bool:
+    return _connect("or", True, conditions)
+
+
+def where(condition: Bool, then: Any, otherwise: Any) -> Any:
+    """`then if condition else otherwise`, for numbers and for truth values."""
+    if isinstance(condition, bool):
+        return then if condition else otherwise
+    if not is_bool(condition):
+        raise _not_a_condition(condition)
+    if condition.op == "not":
+        return where(not_(condition), otherwise, then)
+    if is_bool(then) and is_bool(otherwise):
+        return _either(condition, then, otherwise)
+    then, otherwise = _number(then), _number(otherwise)
+    (low, high), (other_low, other_high) = bounds(then), bounds(otherwise)
+    if then is otherwise or low == high == other_low == other_high:
+        return then
+    span = min(low, other_low), max(high, other_high)
+    return _node("where", (condition, then, otherwise), span)
+
+
+def _either(condition: Term, then: Bool, otherwise: Bool) -> Bool:
+    if then is otherwise:
+        return then
+    if then is True:
+        return condition | otherwise
+    if otherwise is True:
+        return not_(condition) | then
+    return (condition & then) | (not_(condition) & otherwise)
+
+
+def total(values: Iterable[Value]) -> Int:
+    """The sum. Unlike a chain of `+`, it does not depend on the order of the values."""
+    constant = 0
+    terms: list[Term] = []
+    for value in values:
+        number = value if type(value) is int else _number(value)
+        if isinstance(number, Term):
+            terms.append(number)
+        else:
+            constant += number
+    if len(terms) < 2 and not (terms and constant):
+        return terms[0] if terms else constant
+    span = constant + sum(t.low for t in terms), constant + sum(t.high for t in terms)
+    terms.sort(key=_rank)
+    return _node("add", (*terms, constant) if constant else tuple(terms), span)
+
+
+def subtract(left: Int, right: Int) -> Int:
+    left, right = _number(left), _number(right)
+    if not isinstance(right, Term):
+        return left + -right
+    if left is right:
+        return 0
+    low, high = bounds(left)
+    return _node("sub", (left, right), (low - right.high, high - right.low))
+
+
+def multiply(left: Int, right: Int) -> Int:
+    left, right = _number(left), _number(right)
+    corners = [a * b for a in bounds(left) for b in bounds(right)]
+    if min(corners) == max(corners):
+        return corners[0]
+    return _node("mul", (left, right), (min(corners), max(corners)))
+
+
+def modulo(value: Int, divisor: int) -> Int:
+    if type(divisor) is not int or divisor < 1:
+        raise TypeError("% takes a positive constant on its right")
+    value = _number(value)
+    low, high = bounds(value)
+    laps = low // divisor
+    value = value - laps * divisor  # back ends disagree on negative operands, so we have none
+    if high // divisor == laps:
+        return value
+    if high // divisor == laps + 1:
+        return where(value < divisor, value, value - divisor)
+    return 0 if divisor == 1 else _node("mod", (value, divisor), (0, divisor - 1))
+
+
+def equal(left: Value, right: Value) -> Bool:
+    if is_bool(left) and is_bool(right):
+        return where(left, right, not_(right))  # type: ignore[arg-type,no-any-return]
+    left, right = _number(left), _number(right)
+    (low, high), (other_low, other_high) = bounds(left), bounds(right)
+    if high < other_low or other_high < low:
+        return False
+    if left is right or low == high == other_low == other_high:
+        return True
+    if not isinstance(left, Term) or (isinstance(right, Term) and right.rank < left.rank):
+        left, right = right, left
+    return _compare("eq", equal, left, right)
+
+
+def at_most(left: Int, right: Int) -> Bool:
+    left, right = _number(left), _number(right)
+    (low, high), (other_low, other_high) = bounds(left), bounds(right)
+    if high <= other_low or left is right:
+        return True
+    if low > other_high:
+        return False
+    if not isinstance(left, Term):
+        return not_(at_most(right, left - 1))
+    if not isinstance(right, Term) and right == low:
+        return equal(left, right)
+    return _compare("le", at_most, left, right)
+
+
+def _compare(op: str, again: Callable[[Int, Int], Bool], left: Any, right: Int) -> Bool:
+    """Against a constant, look through what only shifts a value or chooses between constants."""
+    if not isinstance(right, Term):
+        if left.op == "add" and len(left.args) == 2 and type(left.args[1]) is int:
+            return again(left.args[0], right - left.args[1])
+        if left.op == "where" and type(left.args[1]) is type(left.args[2]) is int:
+            condition, then, otherwise = left.args
+            return _either(condition, again(then, right), again(otherwise, right))
+    return _node(op, (left, right), None)
+
+
+#: How to build each kind of term from new operands.
+CONSTRUCTORS: dict[str, Callable[..., Value]] = {
+    "not": not_,
+    "and": lambda *args: all_of(args),
+    "or": lambda *args: any_of(args),
+    "where": where,
+    "add": lambda *args: total(args),
+    "sub": subtract,
+    "mul": multiply,
+    "mod": modulo,
+    "eq": equal,
+    "le": at_most,
+}

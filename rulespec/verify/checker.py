@@ -1,0 +1,184 @@
+"""`check`: deciding properties."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, Literal, NamedTuple
+
+from rulespec.budget import Budget
+from rulespec.claims import Property, from_expression
+from rulespec.errors import InputError, unknown_name
+from rulespec.game import Game
+from rulespec.notation import position_json, position_text
+from rulespec.proving.induction import Proof
+from rulespec.rules.scene import Scene
+from rulespec.rules.settings import Rules
+from rulespec.variants.options import Variant
+from rulespec.variants.validation import name_of
+from rulespec.verify.explorer import Explorer
+from rulespec.verify.reach import Blocker, Finding, Question, settle, witness
+
+Verdict = Literal["proved", "violated", "unknown"]
+
+
+class Result(NamedTuple):
+    property: Property
+    verdict: Verdict
+    #: The variant's reason for not promising this property.
+    waiver: str | None = None
+    #: The game that breaks the property, or that proves a claim about some game.
+    game: Game | None = None
+    shortest: bool = False
+    #: Proved, but the premise never occurs.
+    vacuous: bool = False
+    #: A game in which the premise occurs.
+    witness: Game | None = None
+    proof: Proof | None = None
+    blocker: Blocker | None = None
+    timed_out: bool = False
+    #: How many random games showed no failure, where that was the engine.
+    cases: int | None = None
+
+    def complaint(self) -> str:
+        """What went wrong, in a sentence."""
+        claim, game = self.property, self.game
+        if claim.sometimes or game is None:
+            return "No game from the opening can get there."
+        on_step = claim.condition.on_step
+        if claim.complaint:
+            return claim.complaint(
+                game.steps[-1].step if on_step else Scene(game.rules, game.position)
+            )
+        subject = "the last step" if on_step else position_text(game.position)
+        return f"This does not hold of {subject}: {claim.claim}"
+
+    def to_json(self, rules: Rules) -> dict[str, Any]:
+        data = {
+            "property": self.property.name,
+            "claim": self.property.claim,
+            "verdict": self.verdict,
+            "waived": self.waiver is not None,
+            "waiver": self.waiver,
+            "vacuous": self.vacuous,
+            "game": self.game and self.game.to_json(),
+            "witness": self.witness and self.witness.to_json(),
+        }
+        if self.verdict == "violated":
+            data |= {"message": self.complaint(), "shortest": self.shortest}
+        if self.cases is not None:
+            data["cases"] = self.cases
+        return data | evidence_json(rules, self.proof, self.blocker, self.timed_out)
+
+
+def evidence_json(
+    rules: Rules, proof: Proof | None, blocker: Blocker | None, timed_out: bool
+) -> dict[str, Any]:
+    data: dict[str, Any] = {"timed_out": True} if timed_out else {}
+    if proof:
+        data |= {"method": proof.method, "lemmas": [lemma.text for lemma in proof.lemmas]}
+    if blocker:
+        data["blocker"] = {"position": position_json(rules, blocker.position), "roll": blocker.roll}
+    return data
+
+
+class Report(NamedTuple):
+    rules: Rules
+    results: list[Result]
+    #: Whether the properties were asked for by name, so that waivers do not excuse them.
+    named: bool = False
+
+    @property
+    def binding(self) -> list[Result]:
+        return [result for result in self.results if self.named or result.waiver is None]
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(result.verdict for result in self.binding)
+
+    def result(self, name: str) -> Result:
+        return {result.property.name: result for result in self.results}[name]
+
+    def to_json(self) -> dict[str, Any]:
+        results = [result.to_json(self.rules) for result in self.results]
+        return {"variant": self.rules.variant.name, "verdict": self.verdict, "results": results}
+
+
+def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    seen = set(verdicts)
+    return "violated" if "violated" in seen else "unknown" if "unknown" in seen else "proved"
+
+
+def chosen(variant: Variant, given: Sequence[Property], names: Sequence[str]) -> list[Property]:
+    """The given properties and the variant's own, or those of them that are named."""
+    known: dict[str, Property] = {}
+    for claim in [*given, *(from_expression(*entry) for entry in variant.properties.items())]:
+        if known.setdefault(claim.name, claim) is not claim:
+            raise InputError(f"two properties have the name {claim.name}")
+    wanted = list(dict.fromkeys(map(name_of, names)))
+    for kind, listed in (("property", wanted), ("property in [waives]", list(variant.waives))):
+        for name in listed:
+            if name not in known:
+                raise InputError(unknown_name(kind, name, known))
+    return [claim for name, claim in known.items() if name in wanted or not wanted]
+
+
+def question_for(explorer: Explorer, claim: Property) -> Question:
+    if claim.sometimes:
+        return Question(explorer, claim.condition, short=False)
+    return Question(explorer, claim.condition.negated())
+
+
+def decide(explorer: Explorer, claims: Sequence[Property]) -> list[Result]:
+    questions = [question_for(explorer, claim) for claim in claims]
+    # Z3 releases the interpreter lock, so the proofs run while this thread looks for games.
+    with ThreadPoolExecutor(max(2, min(os.cpu_count() or 1, 8))) as pool:
+        try:
+            hardest_first = sorted(questions, key=lambda question: question.goal.on_step)
+            proofs = [pool.submit(q.plain_proof) for q in hardest_first if q.short]
+            for question in questions:
+                if not question.short:
+                    question.answer(tactics=1)
+            premises = [_premise(explorer, claim, 1) for claim in claims]
+            wait(proofs)
+        except BaseException:
+            explorer.budget.cancel()
+            raise
+    settle(questions)
+    return [
+        _result(explorer, claim, question.answer(), premise)
+        for claim, question, premise in zip(claims, questions, premises, strict=True)
+    ]
+
+
+def _premise(explorer: Explorer, claim: Property, tactics: int) -> Finding | None:
+    if claim.premise:
+        return witness(explorer, claim.premise, tactics)
+    if claim.sometimes:
+        return None
+    return witness(explorer, claim.condition._replace(test=lambda _: True), tactics)
+
+
+def _result(
+    explorer: Explorer, claim: Property, finding: Finding, premise: Finding | None
+) -> Result:
+    result = Result(claim, "unknown", explorer.rules.variant.waives.get(claim.name))
+    if finding.verdict == "unknown":
+        return result._replace(blocker=finding.blocker, timed_out=finding.timed_out)
+    if finding.verdict == "found":
+        verdict: Verdict = "proved" if claim.sometimes else "violated"
+        return result._replace(verdict=verdict, game=finding.game, shortest=finding.shortest)
+    if claim.sometimes:
+        opening = Game(explorer.rules, explorer.start)
+        return result._replace(verdict="violated", game=opening, proof=finding.proof)
+    if premise is None or premise.verdict == "unknown":
+        premise = _premise(explorer, claim, 9) or Finding("unknown")
+    vacuous = premise.verdict == "unreachable"
+    return result._replace(
+        verdict="proved", proof=finding.proof, witness=premise.game, vacuous=vacuous
+    )
+
+
+def check(
+    rules: Rules, claims: Sequence[Property], named: bool, budget: Budget, seed: int
+) -> Report:
+    return Report(rules, decide(Explorer(rules, budget, seed), claims), named)
