@@ -42,12 +42,12 @@ save = click.option("--save", type=FILE, help="Store the game, for `replay`.")
 html = click.option("--html", type=FILE, help="Write a page on which to step through the games.")
 
 
-def timeout(default: float | None = DEFAULT_TIMEOUT) -> Decorator:
+def timeout(default: float | None = DEFAULT_TIMEOUT, shown: str | bool = True) -> Decorator:
     return click.option(
         "--timeout",
         type=click.FloatRange(min=0),
         default=default,
-        show_default=True,
+        show_default=shown,
         metavar="SECONDS",
         help="Then give up, with exit code 3.",
     )

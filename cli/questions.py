@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 import rulespec
+from rulespec.budget import DEFAULT_TIMEOUT, SWEEP_TIMEOUT
 from rulespec.cli import options
 from rulespec.cli.output import exit_code, print_json, progress
+from rulespec.errors import InputError
 
 if TYPE_CHECKING:
     from rulespec.game import Game
@@ -18,13 +20,30 @@ if TYPE_CHECKING:
 _ANSWERING = options.stacked(options.as_json, options.verbose, options.save, options.seed)
 
 
-@click.command()
+class _Check(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Reads `--vary a b` as `--vary a --vary b`."""
+        spelt: list[str] = []
+        for arg in args:
+            if spelt[-2:-1] == ["--vary"] and not arg.startswith("-") and not _is_variant(arg):
+                spelt.append("--vary")
+            spelt.append(arg)
+        return super().parse_args(ctx, spelt)
+
+
+def _is_variant(arg: str) -> bool:
+    return arg.lower() in rulespec.preset_names() or arg.lower().endswith(".toml")
+
+
+@click.command(cls=_Check)
 @options.variant(required=False)
+@click.option("-p", "--property", "only", multiple=True, metavar="NAME", help="Check only this.")
+@click.option("--properties", "files", multiple=True, type=options.FILE, help="More, in Python.")
 @click.option(
-    "-p", "--property", "only", multiple=True, metavar="NAME", help="Check only this one."
-)
-@click.option(
-    "--properties", "files", multiple=True, type=options.FILE, help="A Python file of more."
+    "--vary",
+    multiple=True,
+    metavar="OPTION...",
+    help="Check all combinations of these options or bundles, as in overshoot 'tries=[1,3]'.",
 )
 @click.option(
     "--engine",
@@ -32,31 +51,42 @@ _ANSWERING = options.stacked(options.as_json, options.verbose, options.save, opt
     default="z3",
     help="hypothesis tests random games, and proves nothing.",
 )
-@click.option(
-    "--cases", type=click.IntRange(min=1), default=200, help="Games for --engine hypothesis."
-)
+@click.option("--cases", type=click.IntRange(min=1), default=200, help="How many random games.")
 @_ANSWERING
-@options.timeout()
+@options.timeout(None, f"{DEFAULT_TIMEOUT:.0f}; {SWEEP_TIMEOUT:.0f} with --vary")
 def check(
     variant: Variant,
     files: Sequence[str],
+    vary: Sequence[str],
+    engine: Literal["z3", "hypothesis"],
+    cases: int,
     as_json: bool,
     verbose: bool,
     save: str | None,
-    **rest: Any,
+    **asked: Any,
 ) -> int:
     """Prove each property, or show a game that breaks it."""
-    from rulespec.cli.verdicts import show_report
+    from rulespec.cli.verdicts import show_report, show_sweep
     from rulespec.verify.custom import load_objects
 
-    properties = [claim for file in files for claim in load_objects(file, rulespec.Property)]
-    with progress() as report_progress:
-        report = rulespec.check(variant, properties=properties, progress=report_progress, **rest)
-    ranked = sorted(report.binding, key=lambda result: result.verdict != "violated")
-    games = [r.game for r in ranked if r.game and (r.verdict == "violated" or report.named)]
-    print_json(report.to_json()) if as_json else show_report(report, verbose)
-    save_first(save, games)
-    return exit_code(report.verdict)
+    if vary and engine != "z3":
+        raise InputError("--vary proves, so it cannot go with --engine hypothesis")
+    asked = {name: value for name, value in asked.items() if value is not None}
+    asked["properties"] = [p for file in files for p in load_objects(file, rulespec.Property)]
+    if vary:
+        with progress() as asked["progress"]:
+            sweep = rulespec.sweep(variant, vary, **asked)
+        print_json(sweep.to_json()) if as_json else show_sweep(sweep, verbose)
+        verdict, results = sweep.verdict, [c.example for r in sweep.results for c in r.causes]
+    else:
+        with progress() as asked["progress"]:
+            report = rulespec.check(variant, engine=engine, cases=cases, **asked)
+        print_json(report.to_json()) if as_json else show_report(report, verbose)
+        verdict, results = report.verdict, report.results
+    ranked = sorted(results, key=lambda r: (r.verdict != "violated", r.waiver is not None))
+    wanted = [r for r in ranked if asked["only"] or (r.verdict == "violated" and not r.waiver)]
+    save_first(save, [result.game for result in wanted if result.game])
+    return exit_code(verdict)
 
 
 @click.command()

@@ -22,6 +22,7 @@ from rulespec.verify.checker import Report, Result
 from rulespec.verify.differ import Difference
 from rulespec.verify.finder import Search
 from rulespec.verify.reach import Blocker
+from rulespec.verify.sweep import Sweep
 
 
 def show_report(report: Report, verbose: bool) -> None:
@@ -32,14 +33,8 @@ def show_report(report: Report, verbose: bool) -> None:
     )
     width = max(len(result.property.name) for result in report.results)
     for result in report.results:
-        excused = result not in report.binding and result.verdict != "proved"
-        verdict = (
-            styled(result.verdict.ljust(8), dim=True)
-            if excused
-            else verdict_text(result.verdict, 8)
-        )
-        row = f"  {verdict}  {plain(result.property.name):{width}}  {plain(_remark(result))}"
-        click.echo(row.rstrip())
+        counts = result in report.binding or result.verdict == "proved"
+        _show_row(result.verdict, counts, result.property.name.ljust(width), _remark(result))
         if verbose:
             say(result.property.claim, 14, dim=True)
             _show_proof(result.proof, 14)
@@ -56,7 +51,7 @@ def _remark(result: Result) -> str:
         return f"waived: {result.waiver}"
     if result.cases is not None:
         if result.property.sometimes:
-            return f"{'met' if result.witness else 'not met'} in {plural(result.cases, 'case')}"
+            return f"met in {'one' if result.witness else 'none'} of {plural(result.cases, 'case')}"
         return f"no failure in {plural(result.cases, 'case')}"
     if result.vacuous:
         return "vacuous: its premise never occurs"
@@ -70,10 +65,7 @@ def _remark(result: Result) -> str:
 def _show_details(rules: Rules, result: Result) -> None:
     if result.verdict == "violated" and result.game:
         heading(f"{result.property.name} is violated")
-        say(result.complaint(), 2)
-        if not result.property.sometimes:
-            click.echo()
-            show_game(result.game, result.shortest)
+        _show_violation(result)
     elif result.verdict == "unknown" and result.blocker:
         heading(f"{result.property.name} is undecided")
         _show_unknown(rules, result.blocker, result.timed_out)
@@ -89,6 +81,46 @@ def _summary(report: Report) -> str:
     if report.verdict == "proved":
         return f"{text} Proved means in every game that can ever be played."
     return text + " Try a longer --timeout." * any(r.timed_out for r in report.binding)
+
+
+def show_sweep(sweep: Sweep, verbose: bool) -> None:
+    family = sweep.family
+    title = f"{family.base.name}: {plural(len(family.variants), 'variant')}"
+    say(f"{title} of {', '.join(axis.name for axis in family.axes)}", bold=True)
+    if family.impossible:
+        example = next(iter(family.impossible.values())).split(": ", 1)[-1]
+        say(f"Not counted: {plural(len(family.impossible), 'impossible combination')} ({example}).")
+    width = max(len(tally.property.name) for tally in sweep.results)
+    for tally in sweep.results:
+        violated, unknown = int(tally.violated.sum()), int(tally.unknown.sum())
+        counts = {"violated": violated, "of them waived": tally.waived, "unknown": unknown}
+        remark = ", ".join(f"{number:,} {label}" for label, number in counts.items() if number)
+        word = "violated" if violated else "unknown" if unknown else "proved"
+        _show_row(word, word == tally.verdict, tally.property.name.ljust(width), remark)
+        if violated:
+            say(tally.when, 14)
+    for tally in sweep.results:
+        for cause in tally.causes if verbose or tally.verdict == "violated" else ():
+            heading(
+                f"{tally.property.name} fails {f'when {cause.when}' if cause.when else 'always'}"
+            )
+            say(f"With {', '.join(f'{k}={v}' for k, v in cause.options.items())}:", 2)
+            _show_violation(cause.example)
+
+
+def _show_row(verdict: str, counts: bool, name: str, remark: str) -> None:
+    word = verdict_text(verdict, 8) if counts else styled(verdict.ljust(8), dim=True)
+    click.echo(f"  {word}  {plain(name)}  {plain(remark)}".rstrip())
+
+
+def _show_violation(result: Result) -> None:
+    if result.game is None:
+        say("No short game was found in time.", 2)
+        return
+    say(result.complaint(), 2)
+    if not result.property.sometimes:
+        click.echo()
+        show_game(result.game, result.shortest)
 
 
 def _show_proof(proof: Proof | None, indent: int) -> None:

@@ -2,7 +2,7 @@
 
 from rulespec.board import YARD
 from rulespec.claims import every_step
-from rulespec.properties.changes import Change, changes, moves, the_move
+from rulespec.properties.changes import Change, changes, the_move
 from rulespec.rules.step import Step
 from rulespec.terms import Bool, all_of, any_of, at_least, implies, not_
 
@@ -36,16 +36,14 @@ def _is_rival_barrier(step: Step, piece: Change) -> Bool:
 def _barrier_holds(step: Step, piece: Change) -> Bool:
     rules, board = step.rules, step.board
     field = board.seen_by(step.mover, piece.player, piece.old)
-    passed = (
-        moves(step) & not_(step.throw.recalls) & board.on_track(field) & step.walk.passes(field)
-    )
+    passed = step.travels & board.on_track(field) & step.walk.passes(field)
     may_fall = rules.pair_landing.is_("capture") | _entry_overrides(step)
     return implies(passed, rules.pair_blocks.is_("nobody")) & (may_fall | (piece.new == piece.old))
 
 
 def _own_barriers(step: Step) -> list[tuple[Bool, Bool]]:
     """For each own piece: is it in a pair that blocks the walker, and is it passed?"""
-    blocks = step.rules.pair_blocks.is_("everyone") & moves(step) & not_(step.throw.recalls)
+    blocks = step.rules.pair_blocks.is_("everyone") & step.travels
     others = [] if blocks is False else step.walk.others
     return [
         (

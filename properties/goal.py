@@ -2,7 +2,7 @@
 
 from rulespec.board import YARD
 from rulespec.claims import every_step
-from rulespec.properties.changes import changes, moves, the_move
+from rulespec.properties.changes import changes, the_move
 from rulespec.rules.step import Step
 from rulespec.terms import Bool, Int, all_of, any_of, implies, not_, where
 
@@ -46,7 +46,7 @@ def _others_in_goal(step: Step) -> list[tuple[Int, Bool]]:
 
 
 @every_step(
-    given=lambda step: step.board.in_goal(step.target) | (moves(step) & step.walk.bounces),
+    given=lambda step: step.travels & (step.board.in_goal(step.walk.stop) | step.walk.bounces),
     complaint=lambda step: f"{the_move(step)}, jumping an own piece in the goal.",
 )
 def no_jumping_in_goal(step: Step) -> Bool:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from random import Random
+from warnings import catch_warnings
 
 import numpy as np
 from hypothesis import HealthCheck, Phase, Verbosity, find, settings
-from hypothesis.errors import NoSuchExample
+from hypothesis.errors import HypothesisWarning, NoSuchExample
 
 from rulespec.budget import Budget
 from rulespec.claims import Condition, Property
@@ -17,7 +18,7 @@ from rulespec.oracle.generated import Engine
 from rulespec.properties.strategies import Trace, traces
 from rulespec.rules.settings import Rules
 from rulespec.search.machine import Machine
-from rulespec.verify.checker import Report, Result
+from rulespec.verify.checker import Report, Result, goal_of
 from rulespec.verify.explorer import meeting
 
 
@@ -70,7 +71,7 @@ class _Stop(BaseException):
 def sample(
     rules: Rules, claims: Sequence[Property], named: bool, budget: Budget, seed: int, cases: int
 ) -> Report:
-    goals = [c.condition if c.sometimes else c.condition.negated() for c in claims]
+    goals = list(map(goal_of, claims))
     sampler = _Sampler(rules, goals, budget)
     _run(sampler, sampler.count, seed, cases)
     for index in list(sampler.shortest):
@@ -108,5 +109,8 @@ def _run(sampler: _Sampler, test: Callable[[Trace], bool], seed: int, cases: int
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
-    with suppress(NoSuchExample, _Stop):
+    with (
+        suppress(NoSuchExample, _Stop),
+        catch_warnings(action="ignore", category=HypothesisWarning),
+    ):
         find(traces(sampler.engine), in_time, settings=config, random=Random(seed))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from rulespec.budget import DEFAULT_TIMEOUT, Budget, Progress
+from rulespec.budget import DEFAULT_TIMEOUT, SWEEP_TIMEOUT, Budget, Progress
 from rulespec.claims import Condition, Property, every_position, every_step, some_position
 from rulespec.errors import InputError
 from rulespec.explain import Answer, answer_at
@@ -28,9 +28,11 @@ from rulespec.variants.options import Variant
 if TYPE_CHECKING:
     from io import BufferedIOBase
 
+    from rulespec.variants.family import Varying
     from rulespec.verify.checker import Report
     from rulespec.verify.differ import Difference
     from rulespec.verify.finder import Search
+    from rulespec.verify.sweep import Sweep
 
 __all__ = [
     "Game",
@@ -61,6 +63,7 @@ __all__ = [
     "serve",
     "some_position",
     "sort",
+    "sweep",
     "where",
 ]
 
@@ -88,6 +91,24 @@ def check(
     from rulespec.verify import checker
 
     return checker.check(rules, claims, bool(only), budget, seed)
+
+
+def sweep(
+    variant: VariantLike,
+    vary: Varying,
+    *,
+    only: Sequence[str] = (),
+    properties: Iterable[Property] = (),
+    timeout: float = SWEEP_TIMEOUT,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Sweep:
+    """As `check`, for all combinations of some options' values and bundles."""
+    from rulespec.variants.family import Family
+    from rulespec.verify.sweep import sweep
+
+    budget, base = Budget(timeout, progress), rules_for(variant).variant
+    return sweep(Family(base, vary), _claims(base, only, properties), bool(only), budget, seed)
 
 
 def _claims(variant: Variant, only: Sequence[str], own: Iterable[Property]) -> list[Property]:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from rulespec.errors import InputError, OutOfTime
 
 DEFAULT_TIMEOUT = 120.0
+SWEEP_TIMEOUT = 1800.0
 
 Progress = Callable[[str], None]
 

@@ -36,12 +36,12 @@ class Prover:
         self.model = model
         self.at_start = model.at(start)
         self.refuter = Refuter(model, budget)
-        self._escape = model.allowed & not_(model.stays_in_range)
+        self.escape = model.allowed & not_(model.stays_in_range)
 
     @cached_property
     def range_proof(self) -> Answer:
         """Every other proof rests on this one: no step leaves the variables' ranges."""
-        return self.refuter.refute(self._escape, 60)
+        return self.refuter.refute(self.escape, 60)
 
     def breach(self, invariant: Bool) -> Bool:
         """A step that does not keep the invariant."""

@@ -16,6 +16,8 @@ from rulespec.terms import Bool, Int, all_of, among, any_of, at_least, implies, 
 class Lemma(NamedTuple):
     text: str
     holds: Callable[[Scene], Bool]
+    #: The places that it says no piece stands on, if that is all it says.
+    avoided: tuple[int, ...] = ()
 
 
 def guesses(rules: Rules) -> Iterator[Lemma]:
@@ -108,12 +110,22 @@ def _counter_unused(name: str, scene: Scene) -> Bool:
 
 
 def _places(rules: Rules) -> Iterator[Lemma]:
-    for place in range(rules.board.last + 1):
-        yield Lemma(f"no piece stands on progress {place}", partial(_avoided, place))
+    return (_avoiding([place]) for place in range(rules.board.last + 1))
 
 
-def _avoided(place: int, scene: Scene) -> Bool:
-    return all_of(other != place for other in _places_of_all(scene))
+def _avoiding(places: list[int]) -> Lemma:
+    return Lemma(
+        f"no piece stands on progress {', '.join(map(str, places))}",
+        lambda scene: not_(any_of(among(place, places) for place in _places_of_all(scene))),
+        tuple(places),
+    )
+
+
+def merged(lemmas: list[Lemma]) -> list[Lemma]:
+    """The same knowledge, with all avoided places in one lemma."""
+    places = [place for lemma in lemmas for place in lemma.avoided]
+    others = [lemma for lemma in lemmas if not lemma.avoided]
+    return [_avoiding(places), *others] if places else others
 
 
 def _numbers(rules: Rules) -> Iterator[Lemma]:

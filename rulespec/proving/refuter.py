@@ -52,7 +52,7 @@ class Refuter:
             broken = [index for index, fact in enumerate(facts) if not value(fact)]
             if not broken:
                 return answer
-            used += broken
+            used.append(broken[0])
 
     def _refute(self, formula: Bool, seconds: float) -> Answer:
         terms = walk([formula])

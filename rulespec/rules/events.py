@@ -10,7 +10,7 @@ from rulespec.terms import Bool, any_of, not_
 def fired(step: Step) -> dict[str, Bool]:
     """By name, whether each rule that moves pieces or the turn had a part in this step."""
     walk, throw, handover = step.walk, step.throw, step.handover
-    walks = not_(step.passes | throw.recalls)
+    walks = step.travels
     sheltered = any_of(landing.on_sheltered for landing in walk.landings)
     return {
         "pass": step.passes,

@@ -110,6 +110,8 @@ class Move:
         self.rules, self.board, self.before = throw.rules, throw.board, throw.before
         self.mover, self.roll = throw.mover, throw.roll
         self.passes = not_(happens)
+        #: Whether a piece goes along its walk. One that a third six recalls does not.
+        self.travels = happens & not_(throw.recalls)
         self.punished = punished
         self.origin: Int = where(happens, walk.origin, NOWHERE)
         own_fault = any_of(walks & hit for walks, hit in zip(walk.walks, punished, strict=True))

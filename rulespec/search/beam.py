@@ -16,6 +16,8 @@ class Beam:
     def __init__(self, machine: Machine, start: Array, budget: Budget) -> None:
         self.machine, self.start, self.budget = machine, start, budget
         variant = machine.model.rules.variant
+        board = machine.model.rules.board
+        self._typical_work = 5000 * board.pieces * board.last
         #: Steps without coming nearer after which a search gives up.
         self.patience = 40 + 2 * variant.players * variant.tries
 
@@ -28,6 +30,8 @@ class Beam:
     ) -> Path | None:
         """A path to any position on the way that meets the goal. `salt` breaks ties."""
         uniforms = Distance.uniforms(target, style)
+        for kernel in (self.machine.stepper, self.distance.kernel):
+            kernel.expect(self._typical_work)
         layers = [root(self.start)]
         visited = np.zeros(_TABLE, np.uint32)
         best, stalled = np.inf, 0
@@ -37,7 +41,7 @@ class Beam:
                 return self.machine.path_to(layers, hit[0]) + hit[1]
             found = self.machine.successors(layers[-1].states)
             scores, digests = self.distance.kernel(found.states, uniforms)
-            lanes = _nearest(scores, digests, visited, width, salt)
+            lanes = _nearest(scores, _mixed(digests, salt), visited, width, width // style.tiers)
             if not len(lanes):
                 break
             layers.append(found.only(lanes))
@@ -46,18 +50,23 @@ class Beam:
         return None
 
 
-def _nearest(scores: Array, digests: Array, visited: Array, width: int, salt: int) -> Array:
-    """The lanes of the best new positions, best first. It marks them as visited."""
-    mixed = (digests.astype(np.uint32) + np.uint32(salt)) * np.uint32(0x9E3779B1)
-    mixed ^= mixed >> 15
-    new = np.flatnonzero(visited[mixed % _TABLE] != mixed)
-    keys = scores[new].astype(np.int64) << 32 | mixed[new]
+def _nearest(scores: Array, digests: Array, visited: Array, width: int, tier: int) -> Array:
+    """The lanes of the best new positions, at most `tier` of one score. It marks them visited."""
+    new = np.flatnonzero(visited[digests % _TABLE] != digests)
+    if not len(new):
+        return new
+    keys = scores[new].astype(np.int64) << 32 | digests[new]
     order = np.argsort(keys)
-    is_first = np.diff(keys[order], prepend=-1 << 62) != 0
     # Equal keys are equal positions. Taking the lowest lane keeps the answer the same on
     # processors that sort them differently.
-    lanes: Array = (
-        new[np.minimum.reduceat(order, np.flatnonzero(is_first))[:width]] if len(new) else new
-    )
-    visited[mixed[lanes] % _TABLE] = mixed[lanes]
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1 << 62))
+    lanes: Array = new[np.minimum.reduceat(order, firsts)]
+    ranks = np.arange(len(lanes)) - np.searchsorted(scores[lanes], scores[lanes])
+    lanes = lanes[ranks < tier][:width]
+    visited[digests[lanes] % _TABLE] = digests[lanes]
     return lanes
+
+
+def _mixed(digests: Array, salt: int) -> Array:
+    mixed: Array = (digests.astype(np.uint32) + np.uint32(salt)) * np.uint32(0x9E3779B1)
+    return mixed ^ (mixed >> 15)

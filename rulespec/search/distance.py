@@ -8,7 +8,7 @@ from functools import reduce
 from random import Random
 from typing import NamedTuple
 
-from rulespec.board import YARD, Board
+from rulespec.board import YARD
 from rulespec.model import Model
 from rulespec.native.kernel import Kernel
 from rulespec.position import Position
@@ -18,8 +18,6 @@ from rulespec.terms import (
     any_of,
     as_int,
     maximum,
-    minimum,
-    not_,
     pick,
     total,
     variable,
@@ -45,6 +43,8 @@ class Style(NamedTuple):
     pace: int
     #: What each field of such a shortfall costs.
     hurry: int
+    #: The beam spreads over at least this many scores, which keeps slower games alive.
+    tiers: int = 1
 
 
 def worth(place: Int) -> Int:
@@ -70,7 +70,11 @@ class Distance:
 
     @staticmethod
     def uniforms(target: Target, style: Style) -> list[int]:
-        return [*(place for row in target.position.pieces for place in row), *target.cares, *style]
+        return [
+            *(place for row in target.position.pieces for place in row),
+            *target.cares,
+            *style[:2],
+        ]
 
     def _score(
         self, wanted: Sequence[Sequence[Int]], cares: list[Bool], pace: Int, hurry: Int

@@ -1,12 +1,13 @@
 """`check`: deciding properties."""
 
 import os
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 from rulespec.budget import Budget
-from rulespec.claims import Property, from_expression
+from rulespec.claims import Condition, Property, from_expression
 from rulespec.errors import InputError, unknown_name
 from rulespec.game import Game
 from rulespec.notation import position_json, position_text
@@ -122,45 +123,49 @@ def chosen(variant: Variant, given: Sequence[Property], names: Sequence[str]) ->
     return [claim for name, claim in known.items() if name in wanted or not wanted]
 
 
+def goal_of(claim: Property) -> Condition:
+    """What a game has to meet in order to settle the claim."""
+    return claim.condition if claim.sometimes else claim.condition.negated()
+
+
 def question_for(explorer: Explorer, claim: Property) -> Question:
-    if claim.sometimes:
-        return Question(explorer, claim.condition, short=False)
-    return Question(explorer, claim.condition.negated())
+    return Question(explorer, goal_of(claim), short=not claim.sometimes)
 
 
-def decide(explorer: Explorer, claims: Sequence[Property]) -> list[Result]:
-    questions = [question_for(explorer, claim) for claim in claims]
-    # Z3 releases the interpreter lock, so the proofs run while this thread looks for games.
+@contextmanager
+def provers(budget: Budget) -> Iterator[ThreadPoolExecutor]:
+    """Threads for proofs. Z3 releases the interpreter lock, so they do run side by side."""
     with ThreadPoolExecutor(max(2, min(os.cpu_count() or 1, 8))) as pool:
         try:
-            hardest_first = sorted(questions, key=lambda question: question.goal.on_step)
-            proofs = [pool.submit(q.plain_proof) for q in hardest_first if q.short]
-            for question in questions:
-                if not question.short:
-                    question.answer(tactics=1)
-            premises = [_premise(explorer, claim, 1) for claim in claims]
-            wait(proofs)
+            yield pool
         except BaseException:
-            explorer.budget.cancel()
+            budget.cancel()
             raise
+
+
+def check(
+    rules: Rules, claims: Sequence[Property], named: bool, budget: Budget, seed: int
+) -> Report:
+    explorer = Explorer(rules, budget, seed)
+    questions = [question_for(explorer, claim) for claim in claims]
+    with provers(budget) as pool:
+        # A proof that ends here, even badly, is taken up again when its question is settled.
+        for question in sorted(questions, key=lambda question: question.goal.on_step):
+            if question.short:
+                pool.submit(question.plain_proof)
+        # Meanwhile the games: a won one is also the witness of most premises.
+        for question in questions:
+            if not question.short:
+                question.answer(tactics=1)
+        for claim in claims:
+            if not claim.sometimes and claim.name not in rules.variant.waives:
+                _premise(explorer, claim, tactics=1)
     settle(questions)
-    return [
-        _result(explorer, claim, question.answer(), premise)
-        for claim, question, premise in zip(claims, questions, premises, strict=True)
-    ]
+    results = [result_of(explorer, c, q.answer()) for c, q in zip(claims, questions, strict=True)]
+    return Report(rules, [_with_witness(explorer, result) for result in results], named)
 
 
-def _premise(explorer: Explorer, claim: Property, tactics: int) -> Finding | None:
-    if claim.premise:
-        return witness(explorer, claim.premise, tactics)
-    if claim.sometimes:
-        return None
-    return witness(explorer, claim.condition._replace(test=lambda _: True), tactics)
-
-
-def _result(
-    explorer: Explorer, claim: Property, finding: Finding, premise: Finding | None
-) -> Result:
+def result_of(explorer: Explorer, claim: Property, finding: Finding) -> Result:
     result = Result(claim, "unknown", explorer.rules.variant.waives.get(claim.name))
     if finding.verdict == "unknown":
         return result._replace(blocker=finding.blocker, timed_out=finding.timed_out)
@@ -170,15 +175,16 @@ def _result(
     if claim.sometimes:
         opening = Game(explorer.rules, explorer.start)
         return result._replace(verdict="violated", game=opening, proof=finding.proof)
-    if premise is None or premise.verdict == "unknown":
-        premise = _premise(explorer, claim, 9) or Finding("unknown")
-    vacuous = premise.verdict == "unreachable"
-    return result._replace(
-        verdict="proved", proof=finding.proof, witness=premise.game, vacuous=vacuous
-    )
+    return result._replace(verdict="proved", proof=finding.proof)
 
 
-def check(
-    rules: Rules, claims: Sequence[Property], named: bool, budget: Budget, seed: int
-) -> Report:
-    return Report(rules, decide(Explorer(rules, budget, seed), claims), named)
+def _with_witness(explorer: Explorer, result: Result) -> Result:
+    if result.verdict != "proved" or result.property.sometimes:
+        return result
+    premise = _premise(explorer, result.property, tactics=9)
+    return result._replace(witness=premise.game, vacuous=premise.verdict == "unreachable")
+
+
+def _premise(explorer: Explorer, claim: Property, tactics: int) -> Finding:
+    always = claim.condition._replace(test=lambda _: True)
+    return witness(explorer, claim.premise or always, tactics)

@@ -11,7 +11,7 @@ from rulespec.game import Game, follow
 from rulespec.model import Model
 from rulespec.position import Position
 from rulespec.proving.induction import Prover
-from rulespec.proving.lemmas import Lemma, guesses
+from rulespec.proving.lemmas import Lemma, guesses, merged
 from rulespec.rules.scene import Scene
 from rulespec.rules.settings import Rules
 from rulespec.search.beam import Beam
@@ -64,7 +64,7 @@ class Explorer:
         """The guesses that are proved."""
         plausible = self.plausible
         self.budget.report("looking for lemmas")
-        return self.prover.invariant_part(plausible, 20)
+        return merged(self.prover.invariant_part(plausible, 20))
 
     @property
     def most_positions(self) -> int:

@@ -30,7 +30,14 @@ from rulespec.verify.explorer import Explorer, meeting
 _SHALLOW = 500  # positions that are listed before anything else is tried
 _SMALL_BOARD = 10**9  # up to this bound on its positions, listing them all is worth a try
 _MOST_LISTED = 4_000_000
-_STYLES = (Style(3, 2), Style(4, 3), Style(4, 1), Style(2, 3), Style(6, 4), Style(2, 1))
+_STYLES = (
+    Style(3, 2),
+    Style(4, 3, 8),
+    Style(4, 1, 64),
+    Style(2, 3),
+    Style(6, 4, 16),
+    Style(2, 1, 64),
+)
 _DIRECT = Style(1, 0)
 
 

@@ -1,0 +1,186 @@
+"""`check --vary`: for each property, in which variants of a family it fails, and why."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulespec.budget import Budget
+from rulespec.claims import Property
+from rulespec.errors import OutOfTime
+from rulespec.rules.settings import Rules
+from rulespec.terms.arrays import Array
+from rulespec.variants.family import Family, Point
+from rulespec.verify.checker import (
+    Result,
+    Verdict,
+    goal_of,
+    overall,
+    provers,
+    question_for,
+    result_of,
+)
+from rulespec.verify.cover import Box, cells, shortest_cover
+from rulespec.verify.explorer import Explorer
+from rulespec.verify.reach import Finding
+from rulespec.verify.together import FOUND, UNKNOWN, UNREACHABLE, Together
+
+
+class Cause(NamedTuple):
+    """One condition on the options under which a property fails."""
+
+    when: str
+    #: A variant that meets the condition, and its own result, with the game.
+    options: dict[str, str]
+    example: Result
+
+
+class Tally(NamedTuple):
+    """One property over the family. The masks are indexed by points."""
+
+    property: Property
+    violated: Array
+    unknown: Array
+    #: Violated in a variant that does not waive it, or undecided in one.
+    verdict: Verdict
+    waived: int
+    when: str
+    causes: list[Cause]
+
+    def to_json(self) -> dict[str, Any]:
+        causes = [
+            {"when": when, "options": options, "game": example.game and example.game.to_json()}
+            for when, options, example in self.causes
+        ]
+        return {
+            "property": self.property.name,
+            "violated": int(self.violated.sum()),
+            "unknown": int(self.unknown.sum()),
+            "waived": self.waived,
+            "when": self.when,
+            "causes": causes,
+        }
+
+
+class Sweep(NamedTuple):
+    family: Family
+    results: list[Tally]
+    verdict: Verdict
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "variants": len(self.family.variants),
+            "impossible": len(self.family.impossible),
+            "verdict": self.verdict,
+            "results": [result.to_json() for result in self.results],
+        }
+
+
+def sweep(
+    family: Family, claims: Sequence[Property], named: bool, budget: Budget, seed: int
+) -> Sweep:
+    sweeper = _Sweeper(family, budget, seed)
+    states = np.full((len(claims), *family.shape), UNKNOWN)
+    with suppress(OutOfTime):
+        for points in family.boards():
+            decided = np.full((len(claims), len(points)), UNKNOWN)
+            try:
+                sweeper.decide(points, claims, decided)
+            finally:
+                states[(slice(None), *np.array(points).T)] = decided
+    tallies = [
+        sweeper.tally(claim, state, named) for claim, state in zip(claims, states, strict=True)
+    ]
+    return Sweep(family, tallies, overall(tally.verdict for tally in tallies))
+
+
+class _Sweeper:
+    def __init__(self, family: Family, budget: Budget, seed: int) -> None:
+        self.family, self.budget, self.seed = family, budget, seed
+        self.possible = self._mask(list(family.variants))
+        self._explorer = lru_cache(maxsize=16)(self._new_explorer)
+        self._results: dict[str, dict[Point, Result]] = {}
+
+    def _mask(self, points: list[Point]) -> Array:
+        mask = np.zeros(self.family.shape, bool)
+        if points:
+            mask[tuple(np.array(points).T)] = True
+        return mask
+
+    def _new_explorer(self, point: Point) -> Explorer:
+        return Explorer(Rules(self.family.variants[point]), self.budget, self.seed)
+
+    def _ask(self, claim: Property, point: Point) -> Finding:
+        self.budget.check()
+        explorer = self._explorer(point)
+        finding = question_for(explorer, claim).answer()
+        self._results.setdefault(claim.name, {})[point] = result_of(explorer, claim, finding)
+        return finding
+
+    def decide(self, points: list[Point], claims: Sequence[Property], states: Array) -> None:
+        together = Together(self.family, points, self.budget, self.seed)
+        goals = [together.goal(goal_of(claim)) for claim in claims]
+        together.prove_ranges()
+
+        def prove(number: int) -> None:
+            states[number, together.excluded(goals[number], states[number] == UNKNOWN)] = (
+                UNREACHABLE
+            )
+
+        with provers(self.budget) as pool:
+            always = [number for number, claim in enumerate(claims) if not claim.sometimes]
+            list(pool.map(prove, sorted(always, key=lambda number: goals[number].on_step)))
+        together.play_at_random(goals, list(states))
+        for claim, goal, state in zip(claims, goals, states, strict=True):
+            together.finish(goal, state, partial(self._ask, claim))
+
+    def tally(self, claim: Property, state: Array, named: bool) -> Tally:
+        violated = state == (UNREACHABLE if claim.sometimes else FOUND)
+        unknown = self.possible & (state == UNKNOWN)
+        waiving = [point for point, v in self.family.variants.items() if claim.name in v.waives]
+        waived = self._mask(waiving)
+        binding = self.possible & (named | ~waived)
+        verdict: Verdict = "unknown" if (unknown & binding).any() else "proved"
+        boxes = shortest_cover(violated, ~self.possible)
+        causes = [self._cause(claim, box, violated, boxes) for box in boxes]
+        return Tally(
+            claim,
+            violated,
+            unknown,
+            "violated" if (violated & binding).any() else verdict,
+            int((violated & waived).sum()),
+            _sentence([cause.when for cause in causes], bool(unknown.any())),
+            causes,
+        )
+
+    def _cause(self, claim: Property, box: Box, violated: Array, boxes: list[Box]) -> Cause:
+        """The example fails for this cause alone, if any variant does."""
+        inside = violated & cells(box, violated.shape)
+        causes = sum(cells(other, violated.shape).astype(int) for other in boxes)
+        purest = inside & (causes == np.asarray(causes)[inside].min())
+        results = self._results.setdefault(claim.name, {})
+        point = next((p for p in results if purest[p]), tuple(np.argwhere(purest)[0].tolist()))
+        if point not in results:
+            with suppress(OutOfTime):
+                self._ask(claim, point)
+        example = results.get(point, Result(claim, "unknown", timed_out=True))
+        if example.verdict == "proved":
+            raise RuntimeError(
+                f"{claim.name} is proved of one variant that the sweep found to fail"
+            )
+        literals = [
+            f"{axis.name} is {' or '.join(axis.labels[value] for value in values)}"
+            for axis, values in zip(self.family.axes, box, strict=True)
+            if len(values) < len(axis.labels)
+        ]
+        return Cause(" and ".join(literals), self.family.labels(point), example)
+
+
+def _sentence(conditions: list[str], has_unknown: bool) -> str:
+    if not conditions:
+        return "undecided for some variants" if has_unknown else "never fails"
+    if conditions == [""]:
+        return "always fails"
+    return f"fails {'at least' if has_unknown else 'exactly'} when {', or when '.join(conditions)}"
