@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 import click
 
 from rulespec.cli import looking, oracles, questions
-from rulespec.cli.output import BAD_INPUT, plain
-from rulespec.errors import InputError
+from rulespec.cli.output import BAD_INPUT, UNDECIDED, plain
+from rulespec.errors import InputError, OutOfTime
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -31,6 +31,9 @@ class _Commands(click.Group):
             code = _without_output(CLOSED_PIPE)
         except InputError as error:
             code = _failed(str(error))
+        except OutOfTime:
+            click.echo("Undecided: time ran out. Try a longer --timeout.", err=True)
+            code = UNDECIDED
         except OSError as error:
             code = _without_output(_failed(f"input or output failed: {error.strerror or error}"))
         ctx.exit(code or 0)

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 import rulespec
+from rulespec.budget import ANSWER_TIMEOUT
 from rulespec.cli import options
+from rulespec.cli.output import FAILS, HOLDS, exit_code, plural, print_json, progress, say, table
+from rulespec.cli.questions import save_first
+from rulespec.errors import InputError
+from rulespec.files import write_text
 
 if TYPE_CHECKING:
     from rulespec.variants.options import Variant
@@ -26,4 +33,143 @@ def serve(variant: Variant) -> None:
     rulespec.serve(variant, cast(Any, sys.stdin.buffer), cast(Any, sys.stdout.buffer))
 
 
-COMMANDS = [oracle]
+@oracle.command()
+@options.variant()
+@click.option("-o", "--output", type=options.FILE, required=True, help="The file of JSON Lines.")
+@click.option("--cases", type=int, help="How many; by default enough to cover, at most 5,000.")
+@options.stacked(options.as_json, options.verbose, options.seed, options.timeout(math.inf, False))
+def generate(variant: Variant, output: str, as_json: bool, verbose: bool, **rest: Any) -> None:
+    """Write a suite of reachable cases that cover every rule."""
+    from rulespec.cli.findings import show_coverage
+
+    with progress() as report_progress:
+        suite = rulespec.generate_suite(variant, progress=report_progress, **rest)
+        written = suite.write(output)
+    if as_json:
+        print_json(
+            {"cases": written, "coverage": suite.coverage(), "uncoverable": suite.uncoverable()}
+        )
+    else:
+        say(f"{plural(written, 'case')} written to {output}.")
+        show_coverage(suite, verbose)
+
+
+@oracle.command()
+@options.variant()
+@click.option("--lang", required=True, metavar="python|javascript|c", help="The language.")
+@click.option("-o", "--output", type=options.FILE, help="The file; by default standard output.")
+def export(variant: Variant, lang: str, output: str | None) -> None:
+    """Write the legal moves as one source file with no dependencies."""
+    source = rulespec.export(variant, lang)
+    write_text(output, source) if output else click.echo(source, nl=False)
+
+
+@click.command()
+@options.variant()
+@click.argument("depth", type=int)
+@click.argument("position", default="opening")
+@options.stacked(options.as_json, options.timeout())
+def perft(variant: Variant, as_json: bool, **rest: Any) -> None:
+    """Count the paths of DEPTH steps from POSITION, by first step."""
+    with progress() as report_progress:
+        counts = rulespec.perft(variant, progress=report_progress, **rest)
+    if as_json:
+        print_json(counts.to_json())
+        return
+    table(
+        (f"roll {roll}", "pass" if origin is None else f"{origin} to {target}", paths)
+        for (roll, origin, target), paths in counts.by_move.items()
+    )
+    say(f"{counts.paths} paths of {plural(counts.depth, 'step')}")
+
+
+_ENGINE = options.stacked(
+    options.variant(),
+    click.argument("command", nargs=-1),
+    click.option("--steer", is_flag=True, help="Send games from the opening, not positions."),
+    options.as_json,
+    options.seed,
+)
+
+
+@click.command()
+@_ENGINE
+@click.option(
+    "--log", "logs", multiple=True, type=options.FILE, help="Check a log, with no COMMAND."
+)
+@click.option("--suite", type=options.FILE, help="Ask the cases of a stored suite.")
+@click.option("--cases", type=int, help="How many cases to ask.")
+@click.option(
+    "--known", type=options.FILE, help="Findings, one id a line, that do not fail the run."
+)
+@click.option("--save-known", type=options.FILE, help="Write all findings' ids, for --known.")
+@click.option("--junit", type=options.FILE, help="Write JUnit XML.")
+@options.stacked(options.save, options.verbose)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    default=ANSWER_TIMEOUT,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for each answer.",
+)
+def conform(
+    variant: Variant,
+    command: Sequence[str],
+    logs: Sequence[str],
+    known: str | None,
+    save_known: str | None,
+    junit: str | None,
+    save: str | None,
+    as_json: bool,
+    verbose: bool,
+    **rest: Any,
+) -> int:
+    """Test an engine that speaks the oracle protocol.
+
+    \b
+    rulespec conform classic -- node adapter.js
+    rulespec conform classic --log game.jsonl
+    """
+    from rulespec.cli.findings import show_conformance
+    from rulespec.oracle import reporting
+
+    excused = reporting.read_known(known) if known else set()
+    if logs and command:
+        raise InputError("give a command or logs, and not both; repeat --log for each file")
+    with progress() as report_progress:
+        if logs:
+            result = rulespec.conform_logs(variant, logs, known=excused)
+        else:
+            result = rulespec.conform(
+                variant, command, known=excused, progress=report_progress, **rest
+            )
+    print_json(result.to_json()) if as_json else show_conformance(result, excused, verbose)
+    if junit:
+        write_text(junit, reporting.junit(result))
+    if save_known:
+        write_text(save_known, reporting.known_text(result))
+    save_first(save, [finding.game for finding in result.findings if finding.game])
+    return exit_code(result.verdict)
+
+
+@click.command()
+@_ENGINE
+@click.option("-o", "--output", type=options.FILE, help="Write the variant as a TOML file.")
+@options.timeout()
+def identify(
+    variant: Variant, command: Sequence[str], output: str | None, as_json: bool, **rest: Any
+) -> int:
+    """Find out which options an engine on VARIANT's board plays by."""
+    from rulespec.cli.findings import show_identity
+    from rulespec.variants.loading import to_toml
+
+    with progress() as report_progress:
+        identity = rulespec.identify(variant, command, progress=report_progress, **rest)
+    print_json(identity.to_json()) if as_json else show_identity(identity)
+    if output:
+        write_text(output, to_toml(identity.variant))
+    return FAILS if identity.unexplained else HOLDS
+
+
+COMMANDS = [oracle, perft, conform, identify]

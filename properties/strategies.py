@@ -59,7 +59,7 @@ def variants(
     o["goal"] = draw(st.integers(fewest, max(fewest, goal)))
     o["start_out"] = draw(st.integers(0, min(o["pieces"], 1 + (o["own_landing"] == "stack"))))
     faces = range(1, face + 1)
-    o["die"] = draw(st.just(list(faces)) | _some(faces, 6, 1))
+    o["die"] = draw(st.just(list(faces[:6])) | _some(faces, 6, 1))
     o["enter_on"], o["again_on"] = draw(_some(o["die"], 2, 1)), draw(_some(o["die"], 2))
     o["tries"] = draw(st.integers(1, 3))
     o["duties"] = draw(_some(DUTIES if family else ("clear-start", "enter", "capture"), 3))

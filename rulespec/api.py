@@ -6,12 +6,13 @@ Hypothesis away from the calls that do not need them.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from rulespec.budget import DEFAULT_TIMEOUT, SWEEP_TIMEOUT, Budget, Progress
+from rulespec.budget import ANSWER_TIMEOUT, DEFAULT_TIMEOUT, SWEEP_TIMEOUT, Budget, Progress
 from rulespec.claims import Condition, Property, every_position, every_step, some_position
-from rulespec.errors import InputError
+from rulespec.errors import InputError, OutOfTime
 from rulespec.explain import Answer, answer_at
 from rulespec.files import PathLike
 from rulespec.game import Game, Ply, rolls_at
@@ -28,6 +29,11 @@ from rulespec.variants.options import Variant
 if TYPE_CHECKING:
     from io import BufferedIOBase
 
+    from rulespec.oracle.adapter import EngineLike
+    from rulespec.oracle.conformance import Conformance
+    from rulespec.oracle.identification import Identity
+    from rulespec.oracle.perft import Perft
+    from rulespec.oracle.suite import Suite
     from rulespec.variants.family import Varying
     from rulespec.verify.checker import Report
     from rulespec.verify.differ import Difference
@@ -37,6 +43,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Game",
     "InputError",
+    "OutOfTime",
     "Ply",
     "Position",
     "Property",
@@ -46,17 +53,24 @@ __all__ = [
     "all_of",
     "among",
     "any_of",
+    "assert_conforms",
     "check",
+    "conform",
+    "conform_logs",
     "count",
     "describe",
     "diff",
     "every_position",
     "every_step",
+    "export",
     "find",
+    "generate_suite",
+    "identify",
     "implies",
     "load_variant",
     "moves",
     "not_",
+    "perft",
     "preset_names",
     "replay",
     "save_game",
@@ -193,3 +207,98 @@ def serve(variant: VariantLike, requests: BufferedIOBase, answers: BufferedIOBas
     from rulespec.oracle import server
 
     server.serve(rules_for(variant), requests, answers)
+
+
+def generate_suite(
+    variant: VariantLike,
+    *,
+    cases: int | None = None,
+    timeout: float = math.inf,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Suite:
+    """Reachable cases that cover the rules. Iterate over the suite, or `write` it to a file."""
+    from rulespec.oracle.suite import Suite
+
+    return Suite(rules_for(variant), cases, Budget(timeout, progress), seed)
+
+
+def export(variant: VariantLike, language: str) -> str:
+    """The legal moves as one source file of python, javascript or c."""
+    from rulespec.oracle import exporting
+
+    return exporting.export(rules_for(variant), language)
+
+
+def perft(
+    variant: VariantLike,
+    depth: int,
+    position: PositionLike = "opening",
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Perft:
+    """How many paths of `depth` steps lead on from a position, in all and by first step."""
+    from rulespec.oracle.perft import perft
+
+    rules = rules_for(variant)
+    return perft(rules, read_position(rules, position), depth, Budget(timeout, progress))
+
+
+def conform(
+    variant: VariantLike,
+    engine: EngineLike,
+    *,
+    steer: bool = False,
+    suite: PathLike | None = None,
+    cases: int | None = None,
+    known: Collection[str] = (),
+    timeout: float = ANSWER_TIMEOUT,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Conformance:
+    """Tests an engine, given as a command or a function. `timeout` is for each of its answers."""
+    from rulespec.oracle.adapter import connected
+    from rulespec.oracle.conformance import run_suite
+
+    rules = rules_for(variant)
+    with connected(engine, timeout) as ask:
+        result = run_suite(rules, ask, steer, suite, cases, Budget(math.inf, progress), seed)
+    return result.excusing(known)
+
+
+def conform_logs(
+    variant: VariantLike, logs: Iterable[PathLike], *, known: Collection[str] = ()
+) -> Conformance:
+    """Tests the games that an engine played with its own dice."""
+    from rulespec.oracle.conformance import from_logs
+
+    return from_logs(rules_for(variant), [replay(variant, log) for log in logs]).excusing(known)
+
+
+def assert_conforms(variant: VariantLike, engine: EngineLike, **options: Any) -> None:
+    """For pytest: fails with every finding. It takes the options of `conform`."""
+    from rulespec.oracle.reporting import summary
+
+    __tracebackhide__ = True
+    result = conform(variant, engine, **options)
+    if result.verdict != "conforms":
+        raise AssertionError(summary(result))
+
+
+def identify(
+    variant: VariantLike,
+    engine: EngineLike,
+    *,
+    steer: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Identity:
+    """The options that an engine on the variant's board plays by, and what none explains."""
+    from rulespec.oracle import identification
+    from rulespec.oracle.adapter import connected
+
+    base = rules_for(variant).variant
+    with connected(engine, min(timeout, ANSWER_TIMEOUT)) as ask:
+        return identification.identify(base, ask, steer, Budget(timeout, progress), seed)

@@ -59,6 +59,8 @@ class Board:
         Only the distance between the seats enters, and swapping the players gives the same
         term. That is what lets the prover recognise equal seats as equal cases.
         """
-        lead = self.lead(player, other)
+        return self.meet_across(self.lead(player, other), place, other_place)
+
+    def meet_across(self, lead: Int, place: Int, other_place: Int) -> Bool:
         same = (place == other_place + lead) | (other_place == place + (self.ring - lead))
         return same & (self.on_track(place) & self.on_track(other_place))

@@ -8,6 +8,7 @@ from rulespec.errors import InputError, OutOfTime
 
 DEFAULT_TIMEOUT = 120.0
 SWEEP_TIMEOUT = 1800.0
+ANSWER_TIMEOUT = 10.0
 
 Progress = Callable[[str], None]
 

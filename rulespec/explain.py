@@ -19,12 +19,7 @@ class Answer(NamedTuple):
         return {
             "roll": self.roll,
             "moves": [
-                {
-                    "from": played.ply.origin,
-                    "to": played.ply.target,
-                    "next": position_json(self.rules, played.after),
-                    "rules": played.rules_fired,
-                }
+                {**_move_json(self.rules, played), "rules": played.rules_fired}
                 for played in self.moves
             ],
             "illegal": [
@@ -32,6 +27,15 @@ class Answer(NamedTuple):
                 for origin, backward, rule, reason in self.refusals
             ],
         }
+
+
+def _move_json(rules: Rules, played: Played) -> dict[str, Any]:
+    _, origin, target = played.ply
+    return {"from": origin, "to": target, "next": position_json(rules, played.after)}
+
+
+def protocol_moves(rules: Rules, position: Position[int], roll: int) -> list[dict[str, Any]]:
+    return [_move_json(rules, played) for played in moves(rules, position, roll)]
 
 
 def answer_at(rules: Rules, position: Position[int], roll: int) -> Answer:

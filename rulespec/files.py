@@ -15,17 +15,35 @@ MAX_FILE_BYTES = 16 << 20
 MAX_LINE_BYTES = 1 << 20
 
 
-def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
+@contextmanager
+def _reading(path: PathLike) -> Iterator[TextIO]:
     try:
-        with open(path, "rb") as file:
-            data = file.read(limit + 1)
-        if len(data) > limit:
-            raise InputError(f"{path} is larger than the limit of {limit >> 10} KiB")
-        return data.decode("utf-8-sig")
+        with open(path, encoding="utf-8-sig") as file:
+            yield file
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
+    with _reading(path) as file:
+        text = file.read(limit + 1)
+    if len(text) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit >> 10:,} KiB")
+    return text
+
+
+def read_lines(path: PathLike) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers, from a file of any length."""
+    with _reading(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), ""), 1):
+            if len(line) > MAX_LINE_BYTES:
+                raise InputError(
+                    f"line {number} of {path} is longer than {MAX_LINE_BYTES >> 10:,} KiB"
+                )
+            if line.strip():
+                yield number, line
 
 
 def parse_json(text: str | bytes, what: str) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from rulespec.errors import InputError, quoted
-from rulespec.files import MAX_LINE_BYTES, PathLike, parse_json, read_text, write_text
+from rulespec.files import PathLike, parse_json, read_text, write_text
 from rulespec.game import Game, IllegalStep, Played, Ply, advance
 from rulespec.notation import compact, lowered, position_json, read_position
 from rulespec.position import Position
@@ -21,6 +21,12 @@ class Entry(NamedTuple):
     ply: Ply
     turn: Any = None
     next: Any = None
+
+    def to_json(self) -> dict[str, Any]:
+        extras = {"turn": self.turn, "next": self.next}
+        return self.ply.to_json() | {
+            key: value for key, value in extras.items() if value is not None
+        }
 
 
 class Log(NamedTuple):
@@ -51,7 +57,7 @@ class Replay(NamedTuple):
     fault: Fault | None = None
 
     def to_json(self) -> dict[str, Any]:
-        data = {
+        data: dict[str, Any] = {
             "verdict": "illegal" if self.fault else "legal",
             "game": self.game.to_json(),
             "position": position_json(self.game.rules, self.game.position),
@@ -70,8 +76,6 @@ def read_log(path: PathLike) -> Log:
         raise InputError(f"{path} is empty; a game with no steps is []")
     first = lines[0][1].strip()
     if len(lines) > 1 and first.startswith("{") and first.endswith("}"):
-        if any(len(line) > MAX_LINE_BYTES for _, line in lines):
-            raise InputError(f"{path} has a line of more than {MAX_LINE_BYTES >> 10} KiB")
         return as_log([parse_json(line, f"line {number} of {path}") for number, line in lines])
     return as_log(parse_json(text, str(path)))
 

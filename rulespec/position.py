@@ -30,7 +30,7 @@ class Position(NamedTuple, Generic[N]):
 
     def flat(self) -> list[N]:
         """All its numbers in one row, as back ends see them."""
-        return [*(place for places in self.pieces for place in places), *self[1:]]  # type: ignore[list-item]
+        return [*(place for places in self.pieces for place in places), *self[1:]]
 
     def refilled(self, numbers: Sequence[Any]) -> "Position[Any]":
         """The position of this shape whose `flat()` is `numbers`."""

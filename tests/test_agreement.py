@@ -12,6 +12,7 @@ from reference import Reference
 
 from rulespec import load_variant, preset_names
 from rulespec.budget import Budget
+from rulespec.explain import protocol_moves
 from rulespec.game import Ply, advance, moves, rolls_at, winner
 from rulespec.model import Model
 from rulespec.native.kernel import Kernel
@@ -24,9 +25,7 @@ from rulespec.rules.step import step
 from rulespec.terms import all_of, any_of, as_bool, as_int, maximum, not_, variable, where
 from rulespec.terms.source import PYTHON, Scope
 
-LARGEST = load_variant(
-    "parchis", seats=8, spacing=50, track=400, goal=32, players=8, pieces=8, die=[1, 5, 6, 60]
-)
+LARGEST = load_variant(seats=8, spacing=50, goal=32, players=8, pieces=8, die=[1, 6, 60])
 ANY_VARIANT = variants() | variants(seats=6, spacing=60, goal=32, face=60, pieces=2)
 
 
@@ -34,17 +33,13 @@ def in_order(answers):
     return sorted(answers, key=lambda move: (move["from"] or 0, move["to"] or 0))
 
 
-def executed(rules, position, roll):
-    return [
-        {"from": m.ply.origin, "to": m.ply.target, "next": position_json(rules, m.after)}
-        for m in moves(rules, position, roll)
-    ]
-
-
 def assert_same_moves(rules, engine, position):
     for roll in rolls_at(rules, position):
         expected = Reference(rules.variant).moves(position_json(rules, position), roll)
-        assert in_order(executed(rules, position, roll)) == in_order(expected), (position, roll)
+        assert in_order(protocol_moves(rules, position, roll)) == in_order(expected), (
+            position,
+            roll,
+        )
         assert in_order(engine.answer(position, roll)) == in_order(expected), (position, roll)
 
 

@@ -36,7 +36,19 @@ def test_together_and_one_by_one_agree():
 
 
 def test_the_condition_is_short_and_each_cause_has_a_game(run):
-    result = run(*["check", "--set", "players=2", "--vary", "overshoot", "goal_jump", "-p", "exact-entry", "--json"])
+    result = run(
+        *[
+            "check",
+            "--set",
+            "players=2",
+            "--vary",
+            "overshoot",
+            "goal_jump",
+            "-p",
+            "exact-entry",
+            "--json",
+        ]
+    )
     [entry] = result.data["results"]
     assert (result.exit_code, result.data["variants"], entry["violated"]) == (1, 6, 4)
     assert entry["when"] == "fails exactly when overshoot is bounce or clamp"

@@ -135,7 +135,7 @@ class _Evaluation:
 
     def value(self, node: ast.expr, scope: _Scope) -> Value:
         self._spend(node, 1)
-        result = self._value(node, scope)
+        result: Value = self._value(node, scope)
         if max(map(abs, bounds(result))) > MAX_NUMBER:
             raise self.error(node, f"this can exceed the limit on numbers, {MAX_NUMBER:,}")
         return result

@@ -1,6 +1,6 @@
 """The legal moves and their successors as straight-line source, generated from the rules."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rulespec.game import IllegalStep, Ply, advance, check_roll
@@ -102,9 +102,20 @@ class Engine:
             moves.append({"from": origin, "to": target, "next": after})
         return moves
 
-    def after(self, plies: list[Ply]) -> Position[int]:
-        """Where a game from the opening leads."""
-        position = self.rules.opening
+    def plies(self, path: Sequence[tuple[int, int]]) -> list[Ply]:
+        """A search's faces and choices as a game from the opening."""
+        position, plies = self.rules.opening, []
+        for face, choice in path:
+            roll = position.bonus or face
+            rows = self.rows(position, roll)
+            row = next(row for row in rows if row[2] == choice)
+            plies.append(ply_of(roll, row))
+            position = self.position(row)
+        return plies
+
+    def after(self, plies: list[Ply], start: Position[int] | None = None) -> Position[int]:
+        """Where a game leads."""
+        position = start or self.rules.opening
         for number, ply in enumerate(plies, 1):
             try:
                 rows = [

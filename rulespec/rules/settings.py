@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulespec.board import START, YARD, Board
 from rulespec.position import COUNTERS, Position
-from rulespec.terms import Bool, Int, among, any_of, as_int, bounds, variable, where
+from rulespec.terms import Bool, Int, among, any_of, bounds, variable, where
 from rulespec.variants.options import OPTIONS, Variant
 
 
@@ -30,12 +30,6 @@ class Setting:
             return self.test(lambda items: item in items)
         return self.test(lambda items: among(item, items))
 
-    def number(self, question: Callable[[Any], Int]) -> Int:
-        result = as_int(question(self.cases[0][1]))
-        for applies, value in self.cases[1:]:
-            result = where(applies, question(value), result)
-        return result
-
     @cached_property
     def on(self) -> Bool:
         """A switch that is true, a list that is not empty, or a number other than 0."""
@@ -43,7 +37,26 @@ class Setting:
 
     @cached_property
     def value(self) -> Int:
-        return self.number(lambda value: value)
+        number: Int = self.cases[0][1]
+        for applies, value in self.cases[1:]:
+            number = where(applies, value, number)
+        return number
+
+
+class OpenSet(Setting):
+    """An option that is a set, with a condition of its own for each possible member."""
+
+    def __init__(self, members: Mapping[Any, Bool]) -> None:
+        # Every question about a set is whether some member fits, so cases may overlap.
+        super().__init__([(applies, (member,)) for member, applies in members.items()])
+
+
+class OpenNumber(Setting):
+    """An option that is a number, left open."""
+
+    def __init__(self, number: Int) -> None:
+        super().__init__([(True, number)])
+        self.on = number != 0
 
 
 class Rules:

@@ -58,13 +58,13 @@ class Choices(Throw):
         ]
         for applies, order in orders:
             for name in order:
-                meets = [
-                    applies & (_house(house[name], w) if name in house else DUTIES[name].met_by(w))
-                    for w in self.walks
-                ]
-                allowed = narrowed(allowed, meets)
+                allowed = narrowed(allowed, [applies & self.meets(name, w) for w in self.walks])
                 stages.append((name, allowed))
         return stages
+
+    def meets(self, duty: str, walk: Walk) -> Bool:
+        house = self.rules.variant.prefer
+        return _house(house[duty], walk) if duty in house else DUTIES[duty].met_by(walk)
 
     @cached_property
     def playable(self) -> list[Bool]:

@@ -11,7 +11,7 @@ class Throw:
     """A position and the face that came up. In a bonus step the face plays no part."""
 
     def __init__(self, before: Scene, face: Int) -> None:
-        self.before = before
+        self.before: Scene = before
         self.face = face
         self.rules = rules = before.rules
         self.board = board = before.board
@@ -23,7 +23,7 @@ class Throw:
 
         self.is_bonus: Bool = position.bonus > 0
         self.roll: Int = where(self.is_bonus, position.bonus, face)
-        self.may_enter = not_(self.is_bonus) & rules.enter_on.has(face)
+        self.may_enter: Bool = not_(self.is_bonus) & rules.enter_on.has(face)
         #: A "six" is any face that rolls again.
         self.is_six = not_(self.is_bonus) & rules.again_on.has(face)
 
@@ -31,7 +31,7 @@ class Throw:
         self.distance: Int = where(counts_seven & (face == 6), 7, self.roll)
 
         limited = not_(rules.third_six.is_("nothing"))
-        self.is_third_six = limited & self.is_six & (position.sixes == 2)
+        self.is_third_six: Bool = limited & self.is_six & (position.sixes == 2)
         #: The only move left is to take the last moved piece back to the yard.
         self.recalls = (
             self.is_third_six & rules.third_six.is_("yard") & board.on_track(position.last_moved)

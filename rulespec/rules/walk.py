@@ -1,6 +1,5 @@
 """Where a piece would go with a roll, legal or not."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 from rulespec.board import START, YARD
@@ -13,7 +12,7 @@ class Walk:
     """A candidate move: one of the mover's pieces, forwards or backwards."""
 
     def __init__(self, throw: Throw, piece: Int, backward: Bool) -> None:
-        self.throw = throw
+        self.throw: Throw = throw
         self.rules = rules = throw.rules
         self.board = board = throw.board
         self.backward = backward
@@ -60,14 +59,13 @@ class Walk:
         if self.on_star is False:
             return [first]
         jumps = first.happens & self.on_star & not_(first.repels)
-        next_star = self.rules.stars.number(self._star_after)
-        return [first, Landing(self.throw, next_star, jumps, False, self.others)]
+        return [first, Landing(self.throw, self._next_star(), jumps, False, self.others)]
 
-    def _star_after(self, stars: Sequence[int]) -> Int:
+    def _next_star(self) -> Int:
         """The last star leads to the last goal field."""
-        end: Int = self.board.last
-        for star in sorted(stars, reverse=True):
-            end = where(self.stop < star, star, end)
+        stars, end = self.rules.stars, self.board.last
+        for star in sorted({star for _, listed in stars.cases for star in listed}, reverse=True):
+            end = where(stars.has(star) & (self.stop < star), star, end)
         return end
 
     @property

@@ -1,13 +1,17 @@
 """Beam search: step by step, keep the positions that look nearest to a target."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from rulespec.budget import Budget
 from rulespec.search.distance import Distance, Style, Target
-from rulespec.search.machine import Goal, Machine, Path, root
+from rulespec.search.machine import Machine, Path, root
 from rulespec.terms.arrays import Array
+
+#: Gives the first lane of a table that meets a goal, and the step with which it does, if any.
+Arrival = Callable[[Array], tuple[int, Path] | None]
 
 _TABLE = 1 << 20
 
@@ -26,7 +30,7 @@ class Beam:
         return Distance(self.machine.model)
 
     def search(
-        self, goal: Goal, target: Target, width: int, style: Style, salt: int, shorter_than: float
+        self, arrived: Arrival, target: Target, width: int, style: Style, salt: int, shorter_than: float = np.inf
     ) -> Path | None:
         """A path to any position on the way that meets the goal. `salt` breaks ties."""
         uniforms = Distance.uniforms(target, style)
@@ -35,9 +39,9 @@ class Beam:
         layers = [root(self.start)]
         visited = np.zeros(_TABLE, np.uint32)
         best, stalled = np.inf, 0
-        while stalled < self.patience and len(layers) + goal.on_step <= shorter_than:
+        while stalled < self.patience and len(layers) <= shorter_than:
             self.budget.report(f"searching {width:,} games abreast, at roll {len(layers)}")
-            if hit := self.machine.first_hit(goal, layers[-1].states):
+            if hit := arrived(layers[-1].states):
                 return self.machine.path_to(layers, hit[0]) + hit[1]
             found = self.machine.successors(layers[-1].states)
             scores, digests = self.distance.kernel(found.states, uniforms)
@@ -69,4 +73,5 @@ def _nearest(scores: Array, digests: Array, visited: Array, width: int, tier: in
 
 def _mixed(digests: Array, salt: int) -> Array:
     mixed: Array = (digests.astype(np.uint32) + np.uint32(salt)) * np.uint32(0x9E3779B1)
-    return mixed ^ (mixed >> 15)
+    mixed ^= mixed >> 15
+    return mixed

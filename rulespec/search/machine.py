@@ -1,6 +1,6 @@
 """The traced step, run on tables of positions: a row for each number, a lane for each position."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from rulespec.model import Model
 from rulespec.native.kernel import ALIGN, Kernel
 from rulespec.position import Position
-from rulespec.terms import Bool, Value, sort
+from rulespec.terms import Bool, Term, Value, sort
 from rulespec.terms.arrays import Array, dtype_for
 
 #: The face and the choice of each step. A choice counts pieces in ascending order.
@@ -66,6 +66,11 @@ class Machine:
 
     def table(self, positions: Sequence[Position[int]]) -> Array:
         return np.array([position.flat() for position in positions], self.dtype).T.copy()
+
+    def column(self, values: Mapping[str, int]) -> Array:
+        """The inputs, from the values of their variables by name."""
+        numbers = [values[v.name] if isinstance(v, Term) else v for v in self.inputs]
+        return np.array(numbers, self.dtype)
 
     def position(self, column: Array) -> Position[int]:
         return self.model.rules.opening.refilled(column.tolist())

@@ -20,7 +20,7 @@ class Round(NamedTuple):
 def play_at_random(
     machine: Machine, starts: Array, rounds: int, rng: np.random.Generator, budget: Budget
 ) -> Iterator[Round]:
-    """Each lane tries random moves. It has a favourite, so that lanes go different ways."""
+    """Each lane tries random moves. It has a favourite piece, so that lanes go different ways."""
     lanes, faces = starts.shape[1], len(machine.model.rules.faces)
     choices = len(machine.moves) // faces
     favourite, loyalty = rng.integers(choices, size=lanes), rng.choice([0, 0.5, 0.85], lanes)
@@ -63,13 +63,20 @@ class Playouts:
         stride = -(-len(self._fresh) // most)
         return self._table[:-2].take(self._fresh[::stride], axis=1)
 
+    def shuffled(self, rng: np.random.Generator, most: int) -> Array:
+        """The numbers of some attempts, for `columns` and `path_to`."""
+        return rng.permutation(self._fresh)[:most]
+
+    def columns(self, attempts: Array) -> Array:
+        return self._table.take(attempts, axis=1)
+
     def first(self, goal: Goal, most: int = 20_000) -> Path | None:
         stride = -(-len(self._fresh) // most) if goal.on_step else 1
         lanes = self._fresh[::stride]
         hit = self.machine.first_hit(goal, self._table[:-2].take(lanes, axis=1))
-        return hit and self._path_to(lanes[hit[0]]) + hit[1]
+        return hit and self.path_to(lanes[hit[0]]) + hit[1]
 
-    def _path_to(self, index: int) -> Path:
+    def path_to(self, index: int) -> Path:
         earlier = np.arange(index % self.LANES, index, self.LANES)
         faces, choices = self._table[-2:, earlier[self._played[earlier]]].tolist()
         return list(zip(faces, choices, strict=True))

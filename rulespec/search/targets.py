@@ -1,5 +1,6 @@
 """Turning any position that meets a goal into one that a short game can reach."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -8,24 +9,22 @@ from rulespec.budget import Budget
 from rulespec.position import settled
 from rulespec.search.distance import ENTRY, Target
 from rulespec.search.machine import Goal, Machine
-from rulespec.terms import Bool
 from rulespec.terms.arrays import Array
 
 _TRIALS = 64
 
 
-def simplest(machine: Machine, wanted: Bool, example: Array, budget: Budget) -> Array:
+def simplest(machine: Machine, wanted: Callable[[Array], Array], example: Array, budget: Budget) -> Array:
     """Moves pieces towards the yard for as long as `wanted` holds of the position and step.
 
     `example` is a column of the machine's inputs.
     """
     board = machine.model.rules.board
     pieces = len(board.players) * board.pieces
-    kernel = machine.kernel([wanted], True)
     while True:
         budget.report("choosing a position to aim at")
         tried = _lowered(machine, example, pieces)
-        tried = tried[:, kernel(tried)[0] != 0]
+        tried = tried[:, wanted(tried) != 0]
         if not tried.shape[1]:
             return example
         places = tried[:pieces].astype(int)

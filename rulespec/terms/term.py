@@ -244,7 +244,8 @@ def modulo(value: Int, divisor: int) -> Int:
     if high // divisor == laps:
         return value
     if high // divisor == laps + 1:
-        return where(value < divisor, value, value - divisor)
+        wrapped: Int = where(value < divisor, value, value - divisor)
+        return wrapped
     return 0 if divisor == 1 else _node("mod", (value, divisor), (0, divisor - 1))
 
 

@@ -86,13 +86,22 @@ def parse_setting(text: str) -> tuple[str, Any]:
     return key, parsed["value"]
 
 
-def to_toml(extends: str, options: Mapping[str, Any]) -> str:
-    """A variant file. JSON's strings, numbers and lists are TOML's too."""
-    entries = {"format": FORMAT, "extends": extends, **options}
-    return "".join(
-        f"{key} = {json.dumps('unset' if value is None else value, ensure_ascii=False)}\n"
-        for key, value in entries.items()
-    )
+def to_toml(variant: Variant) -> str:
+    """A file that needs no other. JSON's strings, numbers and lists are TOML's too."""
+
+    def lines(entries: Mapping[str, Any]) -> str:
+        values = {key: "unset" if value is None else value for key, value in entries.items()}
+        return "".join(
+            f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in values.items()
+        )
+
+    text = lines({"format": FORMAT} | {option: getattr(variant, option) for option in OPTIONS})
+    for name in TABLES:
+        if table := getattr(variant, name):
+            text += f"\n[{name}]\n" + lines(
+                {json.dumps(k, ensure_ascii=False): v for k, v in table.items()}
+            )
+    return text
 
 
 def resolved_rules(variant: Variant) -> Layer:

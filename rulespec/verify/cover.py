@@ -83,7 +83,7 @@ class _Largest:
 def _grown(meant: Array, allowed: Array) -> Iterator[Box]:
     left = meant.copy()
     while left.any():
-        box = [(int(value),) for value in np.argwhere(left)[0]]
+        box: list[tuple[int, ...]] = [(int(value),) for value in np.argwhere(left)[0]]
         for axis, size in enumerate(meant.shape):
             fits = allowed[np.ix_(*box[:axis], range(size), *box[axis + 1 :])]
             box[axis] = tuple(v for v in range(size) if fits.take(v, axis).all())

@@ -97,7 +97,7 @@ def _odds(rules: Rules) -> dict[int, Fraction]:
 
 def _parts(rules: Rules, step: Step) -> Bool:
     """Whether these rules would offer other moves than the step had, or end it elsewhere."""
-    forgotten = {name: 0 for name in _MEMORY if name not in rules.counters}
+    forgotten: dict[str, Any] = {name: 0 for name in _MEMORY if name not in rules.counters}
     theirs = Choices(Scene(rules, step.before.position._replace(**forgotten)), step.throw.face)
     ours = step.options
     offers = zip_longest(ours.playable, theirs.playable, fillvalue=False)

@@ -52,7 +52,7 @@ class Explorer:
         """The guesses that random play did not refute."""
         lemmas = list(guesses(self.rules))
         facts = [lemma.holds(self.model.before) for lemma in lemmas]
-        holds = self.machine.kernel(facts, False)(self.playouts.samples(40_000)).all(axis=1)
+        holds = map(np.all, self.machine.kernel(facts, False)(self.playouts.samples(40_000)))
         return [
             lemma
             for lemma, fact, ok in zip(lemmas, facts, holds, strict=True)

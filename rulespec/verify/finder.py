@@ -52,12 +52,14 @@ class Search(NamedTuple):
         }
 
 
-def find_position(explorer: Explorer, position: Position[int]) -> Search:
+def position_question(explorer: Explorer, position: Position[int]) -> Question:
     everyone = (True,) * len(position.pieces)
     condition = Condition(partial(same_as, position, everyone), on_step=False)
-    return Search(
-        explorer.rules, [Question(explorer, condition, Target(position, everyone)).answer()]
-    )
+    return Question(explorer, condition, Target(position, everyone))
+
+
+def find_position(explorer: Explorer, position: Position[int]) -> Search:
+    return Search(explorer.rules, [position_question(explorer, position).answer()])
 
 
 def find(explorer: Explorer, condition: Condition, count: int) -> Search:

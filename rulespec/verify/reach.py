@@ -23,8 +23,7 @@ from rulespec.proving.solver import Example
 from rulespec.search.distance import Style, Target
 from rulespec.search.machine import Goal, Path
 from rulespec.search.targets import as_target, simplest
-from rulespec.terms import Bool, Term, all_of
-from rulespec.terms.arrays import Array
+from rulespec.terms import Bool, all_of
 from rulespec.verify.explorer import Explorer, meeting
 
 _SHALLOW = 500  # positions that are listed before anything else is tried
@@ -186,7 +185,9 @@ class Question:
         if self._target is None:
             return None
         salt = int(self.explorer.rng.integers(1 << 31))
-        return self.explorer.beam.search(self.goal, self._target, width, style, salt, shorter_than)
+        arrived = partial(self.explorer.machine.first_hit, self.goal)
+        depth = shorter_than - self.goal.on_step
+        return self.explorer.beam.search(arrived, self._target, width, style, salt, depth)
 
     def _aim_plausibly(self, width: int, style: Style = _STYLES[0]) -> Path | None:
         before = self.explorer.model.before
@@ -207,7 +208,8 @@ class Question:
         if example is None:
             return None
         machine = explorer.machine
-        column = simplest(machine, wanted & all_of(hints), self._column(example), explorer.budget)
+        kernel = machine.kernel([wanted & all_of(hints)], True)
+        column = simplest(machine, lambda table: kernel(table)[0], machine.column(example), explorer.budget)
         self._target = as_target(machine, self.goal, column, explorer.rng)
         return self._aim(width, style)
 
@@ -219,11 +221,6 @@ class Question:
     @property
     def _wanted(self) -> Bool:
         return self.goal.term & (not self.goal.on_step or self.explorer.model.allowed)
-
-    def _column(self, example: Example) -> Array:
-        machine = self.explorer.machine
-        numbers = [example[v.name] if isinstance(v, Term) else v for v in machine.inputs]
-        return np.array(numbers, machine.dtype)
 
     # Answers
 
@@ -251,7 +248,7 @@ class Question:
     def _unknown(self, timed_out: bool) -> Finding:
         blocker = None
         if self._blocker:
-            column = self._column(self._blocker)
+            column = self.explorer.machine.column(self._blocker)
             position = settled(self.explorer.machine.position(column))
             blocker = Blocker(position, position.bonus or int(column[-2]))
         return Finding("unknown", blocker=blocker, timed_out=timed_out)

@@ -21,7 +21,7 @@ from rulespec.proving.refuter import Refutation
 from rulespec.rules.settings import Rules, Setting
 from rulespec.search.machine import Goal, Machine
 from rulespec.search.playouts import play_at_random
-from rulespec.terms import Bool, Term, all_of, any_of, not_, variable
+from rulespec.terms import Bool, all_of, any_of, not_, variable
 from rulespec.terms.arrays import Array, Interpreter
 from rulespec.terms.graph import walk
 from rulespec.variants.family import Family, Point
@@ -96,7 +96,7 @@ class Together:
                 return lanes.copy()
             if answer is None:
                 break
-            row = [answer[v.name] if isinstance(v, Term) else v for v in self.machine.inputs]
+            row = self.machine.column(answer)
             state = len(self.model.state)
             lanes = lanes & np.logical_not(evaluate([*row[:state], *self._values, *row[-2:]])[0])
         return np.zeros_like(lanes)

@@ -1,0 +1,56 @@
+"""Putting one question to an engine, and judging its answer."""
+
+from typing import Any
+
+from rulespec.explain import answer_at
+from rulespec.game import Ply
+from rulespec.notation import position_json
+from rulespec.oracle.adapter import Ask
+from rulespec.oracle.alternatives import Exchange
+from rulespec.oracle.generated import Engine
+from rulespec.oracle.mismatches import Cause, agrees, causes
+from rulespec.position import Position
+from rulespec.rules.settings import Rules
+
+
+class Examiner:
+    """Puts questions to an engine: by position, or steered, by a game from the opening."""
+
+    def __init__(self, rules: Rules, ask: Ask, steer: bool) -> None:
+        self.rules, self.ask, self.steer = rules, ask, steer
+        self.engine = Engine(rules)
+
+    def put(self, position: Position[int], roll: int, plies: list[Ply] | None) -> Exchange:
+        if self.steer and plies is not None:
+            request: dict[str, Any] = {"game": [ply.to_json() for ply in plies]}
+        else:
+            request = {"position": position_json(self.rules, position)}
+        return Exchange(position, roll, self.ask(request | {"roll": roll}))
+
+    def is_right(self, exchange: Exchange) -> bool:
+        return agrees(self.engine.answer(*exchange[:2]), exchange.answer)
+
+    def causes(self, exchange: Exchange) -> list[Cause]:
+        return (
+            []
+            if self.is_right(exchange)
+            else causes(answer_at(self.rules, *exchange[:2]), exchange.answer)
+        )
+
+    def first_slip(self, plies: list[Ply]) -> tuple[Exchange, list[Ply]] | None:
+        """Where a steered engine first leaves the game. All its later answers are beside the point."""
+        position = self.rules.opening
+        for length, ply in enumerate(plies):
+            exchange = self.put(position, ply.roll, plies[:length])
+            [played] = [
+                m for m in self.engine.answer(position, ply.roll) if (m["from"], m["to"]) == ply[1:]
+            ]
+            twins = [
+                m
+                for m in exchange.answer.get("moves") or ()
+                if (m.get("from"), m.get("to")) == ply[1:]
+            ]
+            if not agrees([played], {"moves": twins}):
+                return exchange, plies[:length]
+            position = self.engine.after([ply], position)
+        return None

@@ -1,0 +1,85 @@
+"""The first questions of `identify`, which settle what cannot be symbolic: opening, die and goal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rulespec.errors import InputError, quoted
+from rulespec.notation import position_json
+from rulespec.oracle.adapter import AdapterError, Ask
+from rulespec.rules.settings import Rules
+from rulespec.variants.loading import load_variant
+from rulespec.variants.options import Variant
+
+_NO_FACE = 61
+
+
+def probed(base: Variant, ask: Ask, steer: bool) -> Variant:
+    variant = _with(base, _opening(base, ask))
+    opening = (
+        {"game": []}
+        if steer
+        else {"position": position_json(Rules(variant), Rules(variant).opening)}
+    )
+    refusal = ask(opening | {"roll": _NO_FACE})
+    # Only an engine that refuses impossible rolls can be asked for its die.
+    if refusal.get("moves") is None:
+        faces = list(_faces(ask, opening, max(base.die)))
+        if not faces:
+            hint = "" if steer else " If it takes games and no positions, add --steer."
+            error = quoted(ask(opening | {"roll": base.die[0]}).get("error"), 200)
+            raise AdapterError(f"the engine refuses the opening with every roll: {error}.{hint}")
+        variant = _with(variant, {} if set(faces) == set(base.die) else {"die": faces})
+    return variant if steer else _with(variant, _goal_kind(variant, ask))
+
+
+def _with(variant: Variant, options: dict[str, Any]) -> Variant:
+    try:
+        return load_variant(variant, **options)
+    except InputError as error:
+        raise InputError(f"the engine does not fit the board of {variant.name}: {error}") from None
+
+
+def _opening(base: Variant, ask: Ask) -> dict[str, Any]:
+    """An empty game shows the opening. Not every engine takes one."""
+    for roll in dict.fromkeys((min(base.die), max(base.die))):
+        try:
+            moves = ask({"game": [], "roll": roll}).get("moves")
+        except AdapterError:  # an adapter for positions alone may well crash
+            return {}
+        if moves and len(rows := moves[0]["next"]["pieces"]) > 1:
+            out = max(row.count(1) for row in rows[1:])
+            options = {"players": len(rows), "pieces": len(rows[0]), "start_out": out}
+            options = {key: value for key, value in options.items() if value != getattr(base, key)}
+            return options | ({"own_landing": "stack"} if out > 1 else {})
+    return {}
+
+
+def _faces(ask: Ask, opening: dict[str, Any], highest: int) -> Iterator[int]:
+    for face in range(1, _NO_FACE):
+        if ask(opening | {"roll": face}).get("moves") is not None:
+            highest = max(highest, face)
+            yield face
+        elif face >= highest + 2:
+            return
+
+
+def _goal_kind(variant: Variant, ask: Ask) -> dict[str, Any]:
+    """With each piece on a goal field of its own, the game is over only if those are slots."""
+    board = Rules(variant).board
+    if board.goal < max(2, board.pieces):
+        return {}
+    pieces = [[0] * board.pieces for _ in board.players]
+    pieces[0] = [board.track + 1 + piece for piece in range(board.pieces)]
+    moves = ask({"position": {"pieces": pieces, "turn": 0}, "roll": variant.die[0]}).get("moves")
+    # An engine need not notice a finished game, so moves alone do not show a finish.
+    if moves is None or (moves and not board.has_finish and _plays_slots(variant, ask, pieces)):
+        return {}
+    return {"goal_kind": "finish" if moves else "slots"}
+
+
+def _plays_slots(variant: Variant, ask: Ask, pieces: list[list[int]]) -> bool:
+    """Only on a finish do all pieces stand on the last field."""
+    board = Rules(variant).board
+    pieces[0] = [board.last - 1, *[board.last] * (board.pieces - 1)]
+    moves = ask({"position": {"pieces": pieces, "turn": 0}, "roll": 1}).get("moves")
+    return 1 in variant.die and not any(move.get("to") == board.last for move in moves or ())

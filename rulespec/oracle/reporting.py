@@ -1,0 +1,108 @@
+"""Findings as text, as JUnit XML, and as a list of known failures."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from xml.etree import ElementTree
+
+from rulespec.files import PathLike, read_text
+from rulespec.notation import compact, position_text
+from rulespec.oracle.conformance import Conformance, Finding
+from rulespec.position import COUNTERS
+
+_NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def title(finding: Finding) -> str:
+    return f"The engine {finding.cause.symptom} [{finding.cause.rule}]"
+
+
+def setting_text(options: dict[str, Any]) -> str:
+    """The options as they are typed on the command line."""
+
+    def typed(option: str, value: Any) -> str:
+        if isinstance(value, list | tuple):
+            return f"'{option}={compact(value)}'"
+        return f"{option}={'unset' if value is None else value if isinstance(value, str) else compact(value)}"
+
+    return " ".join(f"--set {typed(*entry)}" for entry in options.items())
+
+
+def comparison(finding: Finding) -> Iterator[str]:
+    """The question, both answers, and the option that would explain the engine's."""
+    ours, observed = finding.expected, finding.observed
+    yield f"position  {position_text(ours.position)}, roll {ours.roll}"
+    yield from _moves("expected", ours.to_json()["moves"])
+    if observed.get("moves") is not None:
+        yield from _moves("observed", observed["moves"])
+        offered = {move.get("from") for move in observed["moves"]} - {
+            m.ply.origin for m in ours.moves
+        }
+        yield from (
+            f"rule      {r.origin} cannot move: {r.reason}"
+            for r in ours.refusals
+            if r.origin in offered
+        )
+    elif "logged" in observed:
+        yield f"logged    {compact(observed['logged'])[:300]}"
+        yield f"rule      {observed['reason']}"
+    else:
+        yield f"observed  error: {str(observed['error'])[:300]}"
+    if finding.option:
+        yield f"It would be right with {setting_text(finding.option)}: a house rule?"
+
+
+def _moves(label: str, moves: list[dict[str, Any]]) -> Iterator[str]:
+    lines = []
+    for move in moves[:20]:
+        after = move["next"]
+        pieces = "/".join(",".join(map(str, sorted(row))) for row in after["pieces"])
+        rest = [f"{key}={after[key]}" for key in COUNTERS if after.get(key)]
+        rest += [f"winner={after['winner']}"] if after.get("winner") is not None else []
+        what = "pass" if move.get("from") is None else f"{move['from']} to {move['to']}"
+        lines.append(
+            f"{what + ':':10}{' '.join([pieces, 'turn=' + str(after['turn']), *rest])}"[:300]
+        )
+    for line in dict.fromkeys(lines) or ["no moves"]:
+        yield f"{label:10}{line}"
+        label = ""
+
+
+def summary(result: Conformance) -> str:
+    """All new findings, for the message of a failed test."""
+    new = [finding for finding in result.findings if not finding.known]
+    blocks = ["\n  ".join([f"{title(f)} ({f.cause.id})", *comparison(f)]) for f in new]
+    return "\n\n".join([f"The engine differs from {result.rules.variant.name}:", *blocks])
+
+
+def junit(result: Conformance) -> str:
+    """One test for each finding; a known one is skipped."""
+    known = sum(finding.known for finding in result.findings)
+    counts = {
+        "tests": len(result.findings) + 1,
+        "failures": len(result.findings) - known,
+        "skipped": known,
+    }
+    name = f"rulespec.{result.rules.variant.name}"
+    suite = ElementTree.Element("testsuite", {key: str(n) for key, n in counts.items()}, name=name)
+    ElementTree.SubElement(suite, "testcase", classname=name, name="speaks the protocol")
+    for finding in result.findings:
+        case = ElementTree.SubElement(suite, "testcase", classname=name, name=finding.cause.id)
+        outcome = ElementTree.SubElement(
+            case, "skipped" if finding.known else "failure", message=title(finding)
+        )
+        game = [f"game      {compact(finding.game.to_json())}"] if finding.game else []
+        outcome.text = "\n".join([*comparison(finding), *game])
+    ElementTree.indent(suite)
+    return (
+        _NOT_XML.sub("\ufffd", ElementTree.tostring(suite, "unicode", xml_declaration=False)) + "\n"
+    )
+
+
+def read_known(path: PathLike) -> set[str]:
+    """One finding's id a line. What follows a # is a comment."""
+    return {line.partition("#")[0].strip().lower() for line in read_text(path).splitlines()} - {""}
+
+
+def known_text(result: Conformance) -> str:
+    return "".join(f"{finding.cause.id}  # {title(finding)}\n" for finding in result.findings)

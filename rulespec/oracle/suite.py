@@ -1,0 +1,210 @@
+"""The oracle suite: reachable cases with their whole answers, and its file format."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from rulespec.budget import Budget
+from rulespec.errors import InputError, quoted
+from rulespec.files import PathLike, parse_json, read_lines, writing
+from rulespec.game import Ply, check_roll
+from rulespec.notation import PositionReader, lowered, position_json, position_text
+from rulespec.oracle.generated import Engine
+from rulespec.oracle.selection import Pick, Selection
+from rulespec.position import Position
+from rulespec.rules.events import objections, reason
+from rulespec.rules.settings import Rules
+from rulespec.search.playouts import play_at_random
+from rulespec.terms import Int, where
+from rulespec.variants.loading import resolved_rules
+from rulespec.verify.explorer import Explorer
+
+FORMAT = 1
+DEFAULT_MOST = 5000
+_DEFAULT_RANDOM = 500
+_LANES = 256
+_FILTER = 1 << 26
+
+
+class Case(NamedTuple):
+    position: Position[int]
+    roll: int
+    tags: tuple[str, ...] = ()
+    #: How the generator got there. Cases read from a file have none.
+    pick: Pick | None = None
+
+    @property
+    def id(self) -> str:
+        """The same for the same position and roll, in every suite."""
+        return blake2b(
+            f"{position_text(self.position)} {self.roll}".encode(), digest_size=6
+        ).hexdigest()
+
+    def plies(self, engine: Engine) -> list[Ply] | None:
+        return self.pick and engine.plies(self.pick.path())
+
+
+class Suite:
+    """`cases` is how many to make; by default the covering ones and some random ones."""
+
+    def __init__(self, rules: Rules, cases: int | None, budget: Budget, seed: int) -> None:
+        if cases is not None and cases < 1:
+            raise InputError("a suite needs at least one case")
+        self.rules, self.seed = rules, seed
+        self.explorer = Explorer(rules, budget, seed)
+        self.selection = Selection(self.explorer)
+        self.selection.run()
+        self._covering = list(islice(self.selection.fewest(), cases or DEFAULT_MOST))
+        self._size = cases or min(DEFAULT_MOST, len(self._covering) + _DEFAULT_RANDOM)
+        self._engine = Engine(rules)
+
+    def __iter__(self) -> Iterator[Case]:
+        covering = [
+            self._case(pick, tuple(map(self.selection.tag, goals)))
+            for pick, goals in self._covering
+        ]
+        covering.sort(key=lambda case: (sum(map(sum, case.position.pieces)), case[:2]))
+        return islice(chain(covering, self._random(covering)), self._size)
+
+    def _case(self, pick: Pick, tags: tuple[str, ...]) -> Case:
+        position = self.rules.opening.refilled(pick.column)
+        return Case(position, position.bonus or pick.column[-1], tags, pick)
+
+    def _random(self, known: list[Case]) -> Iterator[Case]:
+        """New cases from random play, until it brings no more. A fixed filter drops repeats."""
+        explorer, board = self.explorer, self.rules.board
+        rng, seen = np.random.default_rng([self.seed % 2**64, 1]), bytearray(_FILTER // 8)
+        for case in known:
+            _is_new(seen, case)
+        starts = np.repeat(explorer.machine.table([explorer.start]), _LANES, axis=1)
+        length = min(4000, 100 + 2 * len(board.players) * board.pieces * board.last)
+        is_fruitful = True
+        while is_fruitful:
+            rounds = list(play_at_random(explorer.machine, starts, length, rng, explorer.budget))
+            tables, played = (np.stack(part, axis=-1) for part in zip(*rounds, strict=True))
+            is_fruitful = False
+            for lane, at in rng.permutation(np.argwhere(played))[:20_000].tolist():
+                column = tuple(tables[:-1, lane, at].tolist())
+                case = self._case(Pick(column, tables[-2:, lane], played[lane], at), ("random",))
+                if _is_new(seen, case):
+                    is_fruitful = True
+                    yield case
+
+    def coverage(self) -> dict[str, dict[str, int]]:
+        """For each group of goals: how many are covered, proved uncoverable, and left open."""
+        selection, report = self.selection, {}
+        covered = np.zeros_like(selection.met)
+        covered[[goal for _, goals in self._covering for goal in goals]] = True
+        for group, first, end in zip(
+            selection.groups, selection.firsts, selection.firsts[1:], strict=False
+        ):
+            met, never = int(covered[first:end].sum()), int(selection.uncoverable[first:end].sum())
+            report[group.name] = {
+                "covered": met,
+                "uncoverable": never,
+                "open": int(end - first) - met - never,
+            }
+        return report
+
+    def uncoverable(self) -> list[str]:
+        """The goals that no game can meet."""
+        return [
+            self.selection.tag(goal) for goal in np.flatnonzero(self.selection.uncoverable).tolist()
+        ]
+
+    def write(self, path: PathLike) -> int:
+        """Streams the suite to a file of JSON Lines, and returns the number of cases."""
+        variant, written, cases = self.rules.variant, 0, iter(self)
+        header = {"format": FORMAT, "variant": variant.name, "rules": resolved_rules(variant)}
+        encode = msgspec.json.Encoder().encode_lines
+        with writing(path) as file:
+            file.write(encode([header | {"seed": self.seed, "coverage": self.coverage()}]).decode())
+            while batch := list(islice(cases, 4096)):
+                self.explorer.budget.report(f"writing cases: {written:,} so far")
+                file.write(encode(self._records(batch)).decode())
+                written += len(batch)
+        return written
+
+    def _records(self, cases: list[Case]) -> Iterator[dict[str, Any]]:
+        machine, options = self.explorer.machine, self.explorer.model.options
+        names = list(objections(options, 0))
+        columns = [[*case.pick.column, 0] for case in cases if case.pick]
+        kernel = machine.kernel(
+            [self._objection(index) for index in range(len(options.walks))], True
+        )
+        for case, verdicts in zip(
+            cases, kernel(np.array(columns, machine.dtype).T).T.tolist(), strict=True
+        ):
+            own = case.position.pieces[case.position.turn]
+            illegal = {
+                (own[index % len(own)], index >= len(own)): names[verdict]
+                for index, verdict in enumerate(verdicts)
+                if verdict >= 0
+            }
+            yield {
+                "id": case.id,
+                "position": position_json(self.rules, case.position),
+                "roll": case.roll,
+                "moves": self._engine.answer(case.position, case.roll),
+                "illegal": [
+                    {
+                        "from": origin,
+                        "backward": backward,
+                        "rule": rule,
+                        "reason": reason(self.rules, rule),
+                    }
+                    for (origin, backward), rule in illegal.items()
+                ],
+                "tags": case.tags,
+            }
+
+    def _objection(self, index: int) -> Int:
+        """The number of the first rule against a candidate, or -1 if it may be played."""
+        options, first = self.explorer.model.options, -1
+        for number, objects in reversed(list(enumerate(objections(options, index).values()))):
+            first = where(objects, number, first)
+        verdict: Int = where(options.playable[index], -1, first)
+        return verdict
+
+
+def _is_new(seen: bytearray, case: Case) -> bool:
+    byte, bit = divmod(int(case.id, 16) % _FILTER, 8)
+    is_new = not seen[byte] >> bit & 1
+    seen[byte] |= 1 << bit
+    return is_new
+
+
+def read_suite(rules: Rules, path: PathLike) -> Iterator[Case]:
+    """The cases of a stored suite, which must have been made for these rules."""
+    read = PositionReader(rules)
+    records = _records_in(path)
+    _, header = next(records, (0, {}))
+    if header.get("format") != FORMAT or not isinstance(header.get("rules"), dict):
+        raise InputError(f"{path} is no suite of format {FORMAT}; `oracle generate` makes one")
+    ours = msgspec.json.decode(msgspec.json.encode(resolved_rules(rules.variant)))
+    for option, value in header["rules"].items():
+        if ours.get(option) != value:
+            raise InputError(
+                f"{path} was made for {option} = {quoted(value)}, not {ours.get(option)}"
+            )
+    for number, record in records:
+        try:
+            position = read(record.get("position"))
+            if type(record.get("roll")) is not int:
+                raise InputError('a case needs a whole number as "roll"')
+            check_roll(rules, position, record["roll"])
+        except InputError as error:
+            raise InputError(f"line {number} of {path}: {error}") from None
+        yield Case(position, record["roll"])
+
+
+def _records_in(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in read_lines(path):
+        record = parse_json(line, f"line {number} of {path}")
+        if not isinstance(record, dict):
+            raise InputError(f"line {number} of {path} is not a JSON object")
+        yield number, lowered(record)
