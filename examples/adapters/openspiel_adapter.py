@@ -14,10 +14,9 @@ PLACES = 44
 
 
 def places(state, player):
-    """An observation starts with the observer's own pieces: one flag for each progress."""
-    out = [
-        place for place, taken in enumerate(state.observation_tensor(player)[:PLACES], 1) if taken
-    ]
+    """An observation has four flags a field, one a player, from the observer's start field on."""
+    flags = state.observation_tensor(player)[player : 4 * PLACES : 4]
+    out = [place for place, taken in enumerate(flags, 1) if taken]
     return [0] * (4 - len(out)) + out
 
 

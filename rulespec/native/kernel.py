@@ -15,7 +15,8 @@ ALIGN = 64
 _WORTH_COMPILING = 600_000
 _CALL = 10_000
 # LLVM's time grows faster than the graph, and it cannot be interrupted.
-_LARGEST_COMPILED = 12_000
+_LARGE = 10_000
+_LARGEST_COMPILED = 30_000
 
 
 class Kernel:
@@ -74,4 +75,4 @@ class Kernel:
             code.bind(name, code.splat(narrow, width), width)
         for row, output in enumerate(self.outputs):
             code.store(code.value(output, width_out), "%b", row, width_out)
-        self._native = Function(code)
+        self._native = Function(code, effort=0 if len(self._interpreter.order) > _LARGE else 1)

@@ -112,10 +112,11 @@ class Function:
     """The collected instructions, run for each vector of lanes in three tables' rows.
 
     Its arguments are the tables `%a`, `%b` and `%c`, and the `%length` of their rows, which is
-    a positive multiple of the lanes. It runs without the interpreter lock.
+    a positive multiple of the lanes. It runs without the interpreter lock. `effort` is LLVM's
+    level of optimisation, from 0 to 3.
     """
 
-    def __init__(self, writer: VectorWriter, optimised: bool = False) -> None:
+    def __init__(self, writer: VectorWriter, effort: int) -> None:
         body = "\n".join(writer.lines)
         module = llvm.parse_assembly(f"""
             define void @run(ptr noalias %a, ptr noalias %b, ptr noalias %c, i64 %length) #0 {{
@@ -136,9 +137,9 @@ class Function:
         """)
         cpu, features = _host()
         machine = llvm.Target.from_default_triple().create_target_machine(
-            cpu=cpu, features=features, opt=3 if optimised else 1, jit=True
+            cpu=cpu, features=features, opt=effort, jit=True
         )
-        if optimised:
+        if effort > 1:
             builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
             builder.getModulePassManager().run(module, builder)
         self._engine = llvm.create_mcjit_compiler(module, machine)  # owns the code

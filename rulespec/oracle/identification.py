@@ -11,7 +11,6 @@ import numpy as np
 from rulespec.budget import Budget
 from rulespec.errors import quoted
 from rulespec.explain import protocol_moves
-from rulespec.native.kernel import Kernel
 from rulespec.notation import position_json
 from rulespec.oracle.adapter import AdapterError, Ask
 from rulespec.oracle.alternatives import Exchange, changed, other_boards
@@ -25,7 +24,7 @@ from rulespec.rules.settings import Rules
 from rulespec.rules.step import NOWHERE, Choices, Step
 from rulespec.search.machine import Machine
 from rulespec.search.playouts import Playouts
-from rulespec.terms import Bool, all_of, any_of, count, implies, not_, total, where
+from rulespec.terms import Bool, all_of, any_of, count, implies, not_
 from rulespec.terms.arrays import Array, Interpreter
 from rulespec.variants.options import OPTIONS, Variant
 
@@ -115,7 +114,6 @@ class _Learner:
         self._judges: list[Interpreter] = []
         self._reported: set[str] = set()
         self._asked: set[tuple[int, ...]] = set()
-        self._outcomes = self._outcome_kernel()
         for exchange in known:
             self._learn(exchange)
 
@@ -170,7 +168,7 @@ class _Learner:
             size = max(64, _LANES // (len(rivals) + 1) // len(self.space.model.options.walks))
             questions = self._questions(playouts.columns(lanes[:size]))
             splits = self._told_apart(questions, rivals).sum(axis=0)
-            splits[[tuple(q) in self._asked for q in self._keys(questions)]] = 0
+            splits[[tuple(q) in self._asked for q in questions.T.tolist()]] = 0
             if splits.any():
                 best = int(splits.argmax())
                 self._put(questions[:, best], playouts.path_to(lanes[best]))
@@ -179,10 +177,6 @@ class _Learner:
                 rivals = self._rivals(rivals)
             lanes = lanes[size:]
         return True
-
-    def _keys(self, questions: Array) -> list[list[int]]:
-        keys: list[list[int]] = questions.T.tolist()
-        return keys
 
     def _questions(self, columns: Array) -> Array:
         """Positions and faces. Some get two sixes: the engine may count them, though we do not."""
@@ -195,19 +189,6 @@ class _Learner:
             )
         return questions
 
-    def _outcome_kernel(self) -> Kernel:
-        """For a choice: a hash of where it leads, then each counter; zeros if it is no move."""
-        model = self.space.model
-        step, after = model.step, model.step.after.position
-        places = [
-            place * (1 + 7 * index) for index, row in enumerate(after.pieces) for place in row
-        ]
-        digest = total([1, *places, 997 * (step.target + 1), 401 * after.turn])
-        outputs = [where(step.allowed, number, 0) for number in (digest, *after[2:])]
-        kernel = Kernel(self.machine.inputs, outputs)
-        kernel.expect(10**9)
-        return kernel
-
     def _told_apart(self, questions: Array, rivals: list[Guess]) -> Array:
         """By rival and question, whether the answer would differ from that of our guess."""
         guesses = np.array([self.guess, *rivals], self.machine.dtype).T
@@ -218,9 +199,11 @@ class _Learner:
         table[:state], table[-2] = questions[:-1, None, None, :], questions[-1]
         table[state:-2], table[-1] = guesses[:, :, None, None], np.arange(choices)[:, None]
         self.budget.check()
-        outcomes = self._outcomes(table.reshape(len(table), -1)).reshape(-1, *table.shape[1:])
-        visible = outcomes[[True, *(name in self._reported for name in COUNTERS)]]
-        return np.any(visible[:, 1:] != visible[:, :1], axis=(0, 2))
+        outcomes = self.machine.stepper(table.reshape(len(table), -1)).reshape(-1, *table.shape[1:])
+        shown = [*range(state - len(COUNTERS)), *(state - len(COUNTERS) + COUNTERS.index(n) for n in self._reported)]
+        listed = outcomes[-2]
+        answers = np.concatenate([outcomes[shown] * listed, listed[None]])
+        return np.any(answers[:, 1:] != answers[:, :1], axis=(0, 2))
 
     def _put(self, question: Array, path: list[tuple[int, int]]) -> None:
         self._asked.add(tuple(question.tolist()))

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulespec.game import follow
 from rulespec.oracle.coverage import groups
 from rulespec.position import Position, settled
 from rulespec.proving.refuter import Answer, Refutation
@@ -25,7 +24,7 @@ from rulespec.verify.explorer import Explorer
 
 _LANES = 2048
 _BATCHES = 2
-_SEARCHES = 30
+_SEARCHES = 48
 
 
 class Pick(NamedTuple):
@@ -96,7 +95,6 @@ class Selection:
         if isinstance(answer, Refutation):
             self.uncoverable[goals] = ~(self.met | self._tried)[goals]
         elif answer is not None and self._searches < _SEARCHES:
-            self._searches += 1
             self._search(index, self.machine.column(answer))
             return True
         return False
@@ -154,21 +152,27 @@ class Selection:
             goal = self.goals_of(turned[:, None])[index, 0]
             if not self.met[goal]:
                 self._tried[goal] = True
+                self._searches += 1
                 self._reach(index, goal, settled(self.machine.position(turned)))
 
     def _reach(self, index: int, goal: int, position: Position[int]) -> None:
+        end: list[int] = []
+
         def arrived(states: Array) -> tuple[int, Path] | None:
             table = self.machine.fan_out(states)
             met = self.goals_of(table.reshape(len(table), -1))[index] == goal
             hits = np.argwhere(met.reshape(table.shape[1:])[:, : states.shape[1]])
-            return (int(hits[0, 1]), [self.machine.moves[hits[0, 0]]]) if len(hits) else None
+            if not len(hits):
+                return None
+            move, lane = hits[0].tolist()
+            end[:] = table[:-1, move, lane].tolist()
+            return lane, [self.machine.moves[move]]
 
         explorer = self.explorer
         cares = tuple(any(row) or player == position.turn for player, row in enumerate(position.pieces))
         path = explorer.beam.search(arrived, Target(position, cares), 64, Style(3, 2, 4), salt=0)
         if path:
-            end = follow(explorer.rules, explorer.start, path[:-1]).position
-            pick = Pick((*end.flat(), path[-1][0]), np.array(path).T, np.ones(len(path), bool), len(path) - 1)
+            pick = Pick(tuple(end), np.array(path).T, np.ones(len(path), bool), len(path) - 1)
             self.picks.setdefault(pick.column, pick)
             self.met[self.goals_by_pick([pick])] = True
 

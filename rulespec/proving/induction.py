@@ -12,6 +12,9 @@ from rulespec.proving.lemmas import Lemma
 from rulespec.proving.refuter import Answer, Refutation, Refuter
 from rulespec.proving.solver import Example
 from rulespec.terms import Bool, all_of, not_
+from rulespec.terms.graph import walk
+
+_LARGE_GUESS = 300  # terms
 
 
 class Proof(NamedTuple):
@@ -89,17 +92,30 @@ class Prover:
         return Proof("induction", invariant, needed, tuple(refutations))
 
     def invariant_part(self, guesses: Sequence[Lemma], seconds: float) -> list[Lemma]:
-        """Houdini: drop the guesses that some step breaks, until the rest keep each other."""
-        traced = [(guess, guess.holds(self.model.before)) for guess in guesses]
-        kept = [(guess, fact) for guess, fact in traced if self.at_start(fact) is True]
-        while True:
-            facts = [fact for _, fact in kept]
-            answer = self.refuter.refute(self.breach(all_of(facts)), seconds)
-            if not isinstance(answer, dict):
-                return [guess for guess, _ in kept] if answer else []
-            later = [self.model.afterwards(fact) for fact in facts]
-            value = values_in(answer, later)
-            survivors = [entry for entry, fact in zip(kept, later, strict=True) if value(fact)]
-            if len(survivors) == len(kept):  # the step left the ranges
-                return []
-            kept = survivors
+        """Houdini: drop the guesses that some step breaks, until the rest keep each other.
+
+        Small guesses are tried together. Each large one goes alone, so that if Z3 gives up on
+        it, the others are not lost with it.
+        """
+        facts = [guess.holds(self.model.before) for guess in guesses]
+        kept = {index for index, fact in enumerate(facts) if self.at_start(fact) is True}
+        large = {index for index in kept if len(walk([facts[index]])) > _LARGE_GUESS}
+        groups = [kept - large, *({index} for index in sorted(large))]
+        rests_on: dict[int, set[int]] = {}
+        while unsure := [n for n, g in enumerate(groups) if g & kept and not rests_on.get(n, {-1}) <= kept]:
+            number, others = unsure[0], sorted(kept)
+            group = sorted(groups[number] & kept)
+            breach = self.breach(all_of(facts[index] for index in group))
+            answer = self.refuter.refute(breach, seconds, [facts[index] for index in others])
+            if isinstance(answer, Refutation):
+                rests_on[number] = {*group, *(others[index] for index in answer.used)}
+            else:
+                kept -= self._broken(answer, {index: facts[index] for index in group}) or set(group)
+        return [guesses[index] for index in sorted(kept)]
+
+    def _broken(self, example: Example | None, facts: dict[int, Bool]) -> set[int]:
+        if example is None:
+            return set()
+        later = {index: self.model.afterwards(fact) for index, fact in facts.items()}
+        value = values_in(example, list(later.values()))
+        return {index for index, fact in later.items() if not value(fact)}

@@ -64,7 +64,7 @@ class Explorer:
         """The guesses that are proved."""
         plausible = self.plausible
         self.budget.report("looking for lemmas")
-        return merged(self.prover.invariant_part(plausible, 20))
+        return merged(self.prover.invariant_part(plausible, 2))
 
     @property
     def most_positions(self) -> int:
