@@ -59,7 +59,12 @@ def answer_lines(answer: Answer, successors: bool = True) -> list[Line]:
         lines.append([(f"{LETTERS[mover]} {action(played)}", mover)])
         if successors:
             lines.append([(f"    then {position_text(played.after)}", None)])
-    for origin, backward, rule, reason in answer.refusals:
-        place = "the yard" if origin == 0 else str(origin)
-        lines.append([(f"not from {place}{' backwards' * backward}: {reason} [{rule}]", None)])
-    return lines
+    return lines + refusal_lines(answer)
+
+
+def refusal_lines(answer: Answer, but: str = "") -> list[Line]:
+    return [
+        [(f"not from {origin or 'the yard'}{' backwards' * backward}: {reason} [{rule}]", None)]
+        for origin, backward, rule, reason in answer.refusals
+        if rule != but
+    ]

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import json
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import rulespec
 from rulespec.cli import options
-from rulespec.cli.output import draw, exit_code, heading, plural, print_json, say, verdict_text
+from rulespec.cli.output import (
+    draw,
+    exit_code,
+    heading,
+    plural,
+    print_json,
+    say,
+    table,
+    verdict_text,
+)
+from rulespec.errors import InputError
 
 if TYPE_CHECKING:
     from rulespec.logs import Replay
@@ -50,14 +61,21 @@ def _entry(name: str, description: str) -> None:
 @click.command()
 @options.variant()
 @click.argument("position", required=False)
+@click.option("--svg", "picture", flag_value="svg", help="Print the board as SVG.")
+@click.option("--dot", "picture", flag_value="dot", help="Print it as a Graphviz graph.")
 @options.as_json
-def show(variant: Variant, position: str | None, as_json: bool) -> None:
+def show(variant: Variant, position: str | None, picture: Any, as_json: bool) -> None:
     """Print the rules in prose and the board; or the board with POSITION on it."""
     from rulespec.cli.games import show_position
     from rulespec.notation import position_json, read_position
     from rulespec.rules.house import rules_for
     from rulespec.variants.loading import resolved_rules
 
+    if picture and as_json:
+        raise InputError(f"--json and --{picture} both want standard output")
+    if picture:
+        click.echo(rulespec.draw(variant, position or "opening", picture).encode(), nl=False)
+        return
     rules = rules_for(variant)
     shown = read_position(rules, position or "opening")
     if as_json:
@@ -106,11 +124,31 @@ def moves(variant: Variant, position: str, roll: int | None, as_json: bool) -> N
 @click.command()
 @options.variant()
 @click.argument("file", type=options.FILE)
-@options.as_json
-def replay(variant: Variant, file: str, as_json: bool) -> int:
+@click.option("--dot", is_flag=True, help="Print a Graphviz graph for each step.")
+@click.option("-v", "--verbose", is_flag=True, help="Name each step's rules and rewritten edges.")
+@options.stacked(options.as_json, options.html)
+def replay(
+    variant: Variant, file: str, dot: bool, verbose: bool, as_json: bool, html: str | None
+) -> int:
     """Play a stored game or a log, and name its first illegal step."""
+    from rulespec.drawing.graph import game_dot, rewrites
+
     result = rulespec.replay(variant, file)
-    print_json(result.to_json()) if as_json else show_replay(result)
+    if as_json:
+        steps = [
+            {"rules": r.rules, "removed": r.removed, "added": r.added}
+            for r in rewrites(result.game)
+        ]
+        print_json(result.to_json() | {"rewrites": steps})
+    elif dot:
+        for graph in game_dot(result.game):
+            click.echo(graph, nl=False)
+    else:
+        show_replay(result)
+        if verbose:
+            heading("Rules and edges")
+            table((n, rewrite.text()) for n, rewrite in enumerate(rewrites(result.game), 1))
+    options.write_page(html, result)
     return exit_code("illegal" if result.fault else "legal")
 
 
@@ -125,4 +163,11 @@ def show_replay(result: Replay) -> None:
     show_game(result.game, last_step=False)
 
 
-COMMANDS = [variants, show, moves, replay]
+@click.command()
+@click.argument("kind", type=click.Choice(["variant", "suite"]))
+def schema(kind: str) -> None:
+    """Print the JSON Schema of variant files, or of a suite's lines."""
+    click.echo(json.dumps(rulespec.schema(kind), indent=2))
+
+
+COMMANDS = [variants, show, moves, replay, schema]

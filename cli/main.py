@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from rulespec.cli import looking, oracles, questions
+from rulespec.cli import looking, oracles, playing, questions
 from rulespec.cli.output import BAD_INPUT, UNDECIDED, plain
 from rulespec.errors import InputError, OutOfTime
 
@@ -55,7 +55,7 @@ def _without_output(code: int) -> int:
 
 @click.group(
     cls=_Commands,
-    commands=[*questions.COMMANDS, *looking.COMMANDS, *oracles.COMMANDS],
+    commands=[*questions.COMMANDS, *looking.COMMANDS, *oracles.COMMANDS, *playing.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="rulespec")

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import rulespec
 from rulespec.budget import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
+    from rulespec.game import Game
     from rulespec.variants.options import Variant
 
 Command = Callable[..., Any]
@@ -54,7 +56,7 @@ def timeout(default: float | None = DEFAULT_TIMEOUT, shown: str | bool = True) -
 
 
 def loaded(
-    source: str | None, settings: Sequence[str] = (), bundles: Sequence[str] = ()
+    source: str | Variant | None, settings: Sequence[str] = (), bundles: Sequence[str] = ()
 ) -> Variant:
     from rulespec.variants.loading import DEFAULT, parse_setting, varied
 
@@ -73,3 +75,19 @@ def variant(required: bool = True) -> Decorator:
         return stacked(click.argument("variant", required=required), changes)(run)
 
     return decorate
+
+
+def save_first(path: str | None, games: Sequence[Game]) -> None:
+    """Does what `--save` asks."""
+    if path and games:
+        rulespec.save_game(path, games[0])
+    elif path:
+        click.echo("There is no game to save.", err=True)
+
+
+def write_page(path: str | None, result: Any) -> None:
+    """Does what `--html` asks."""
+    if path:
+        from rulespec.cli import pages
+
+        pages.write(path, result)

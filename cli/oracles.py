@@ -12,8 +12,8 @@ import click
 import rulespec
 from rulespec.budget import ANSWER_TIMEOUT
 from rulespec.cli import options
+from rulespec.cli.options import save_first, write_page
 from rulespec.cli.output import FAILS, HOLDS, exit_code, plural, print_json, progress, say, table
-from rulespec.cli.questions import save_first
 from rulespec.errors import InputError
 from rulespec.files import write_text
 
@@ -104,7 +104,7 @@ _ENGINE = options.stacked(
 )
 @click.option("--save-known", type=options.FILE, help="Write all findings' ids, for --known.")
 @click.option("--junit", type=options.FILE, help="Write JUnit XML.")
-@options.stacked(options.save, options.verbose)
+@options.stacked(options.save, options.html, options.verbose)
 @click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),
@@ -121,6 +121,7 @@ def conform(
     save_known: str | None,
     junit: str | None,
     save: str | None,
+    html: str | None,
     as_json: bool,
     verbose: bool,
     **rest: Any,
@@ -149,6 +150,7 @@ def conform(
         write_text(junit, reporting.junit(result))
     if save_known:
         write_text(save_known, reporting.known_text(result))
+    write_page(html, result)
     save_first(save, [finding.game for finding in result.findings if finding.game])
     return exit_code(result.verdict)
 

@@ -10,14 +10,16 @@ import click
 import rulespec
 from rulespec.budget import DEFAULT_TIMEOUT, SWEEP_TIMEOUT
 from rulespec.cli import options
+from rulespec.cli.options import save_first, write_page
 from rulespec.cli.output import exit_code, print_json, progress
 from rulespec.errors import InputError
 
 if TYPE_CHECKING:
-    from rulespec.game import Game
     from rulespec.variants.options import Variant
 
-_ANSWERING = options.stacked(options.as_json, options.verbose, options.save, options.seed)
+_ANSWERING = options.stacked(
+    options.as_json, options.verbose, options.save, options.html, options.seed
+)
 
 
 class _Check(click.Command):
@@ -63,11 +65,12 @@ def check(
     as_json: bool,
     verbose: bool,
     save: str | None,
+    html: str | None,
     **asked: Any,
 ) -> int:
     """Prove each property, or show a game that breaks it."""
     from rulespec.cli.verdicts import show_report, show_sweep
-    from rulespec.verify.custom import load_objects
+    from rulespec.plugins import load_objects
 
     if vary and engine != "z3":
         raise InputError("--vary proves, so it cannot go with --engine hypothesis")
@@ -77,11 +80,13 @@ def check(
         with progress() as asked["progress"]:
             sweep = rulespec.sweep(variant, vary, **asked)
         print_json(sweep.to_json()) if as_json else show_sweep(sweep, verbose)
+        write_page(html, sweep)
         verdict, results = sweep.verdict, [c.example for r in sweep.results for c in r.causes]
     else:
         with progress() as asked["progress"]:
             report = rulespec.check(variant, engine=engine, cases=cases, **asked)
         print_json(report.to_json()) if as_json else show_report(report, verbose)
+        write_page(html, report)
         verdict, results = report.verdict, report.results
     ranked = sorted(results, key=lambda r: (r.verdict != "violated", r.waiver is not None))
     wanted = [r for r in ranked if asked["only"] or (r.verdict == "violated" and not r.waiver)]
@@ -103,6 +108,7 @@ def find(
     as_json: bool,
     verbose: bool,
     save: str | None,
+    html: str | None,
     **rest: Any,
 ) -> int:
     """Find a game in which EXPRESSION comes true, or prove there is none.
@@ -119,6 +125,7 @@ def find(
         search = rulespec.find(variant, expression, progress=report_progress, **rest)
     on_step = expression is not None and parse(expression).on_step
     print_json(search.to_json()) if as_json else show_search(search, on_step, verbose)
+    write_page(html, search)
     save_first(save, search.games)
     return exit_code(search.verdict)
 
@@ -137,6 +144,7 @@ def diff(
     as_json: bool,
     verbose: bool,
     save: str | None,
+    html: str | None,
     **rest: Any,
 ) -> int:
     """Show where two variants part, or prove that they play the same.
@@ -149,15 +157,9 @@ def diff(
     with progress() as report_progress:
         difference = rulespec.diff(*variants, progress=report_progress, **rest)
     print_json(difference.to_json()) if as_json else show_difference(difference, verbose)
+    write_page(html, difference)
     save_first(save, [difference.game] if difference.game else [])
     return exit_code(difference.verdict)
-
-
-def save_first(path: str | None, games: Sequence[Game]) -> None:
-    if path and games:
-        rulespec.save_game(path, games[0])
-    elif path:
-        click.echo("There is no game to save.", err=True)
 
 
 COMMANDS = [check, find, diff]

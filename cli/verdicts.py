@@ -34,7 +34,7 @@ def show_report(report: Report, verbose: bool) -> None:
     width = max(len(result.property.name) for result in report.results)
     for result in report.results:
         counts = result in report.binding or result.verdict == "proved"
-        _show_row(result.verdict, counts, result.property.name.ljust(width), _remark(result))
+        _show_row(result.verdict, counts, result.property.name.ljust(width), remark(result))
         if verbose:
             say(result.property.claim, 14, dim=True)
             _show_proof(result.proof, 14)
@@ -44,7 +44,7 @@ def show_report(report: Report, verbose: bool) -> None:
     say(_summary(report))
 
 
-def _remark(result: Result) -> str:
+def remark(result: Result) -> str:
     if result.waiver and result.verdict == "proved":
         return "waived, but it holds after all"
     if result.waiver:
@@ -94,16 +94,14 @@ def show_sweep(sweep: Sweep, verbose: bool) -> None:
     for tally in sweep.results:
         violated, unknown = int(tally.violated.sum()), int(tally.unknown.sum())
         counts = {"violated": violated, "of them waived": tally.waived, "unknown": unknown}
-        remark = ", ".join(f"{number:,} {label}" for label, number in counts.items() if number)
+        counted = ", ".join(f"{number:,} {label}" for label, number in counts.items() if number)
         word = "violated" if violated else "unknown" if unknown else "proved"
-        _show_row(word, word == tally.verdict, tally.property.name.ljust(width), remark)
+        _show_row(word, word == tally.verdict, tally.property.name.ljust(width), counted)
         if violated:
             say(tally.when, 14)
     for tally in sweep.results:
         for cause in tally.causes if verbose or tally.verdict == "violated" else ():
-            heading(
-                f"{tally.property.name} fails {f'when {cause.when}' if cause.when else 'always'}"
-            )
+            heading(f"{tally.property.name} fails {cause.phrase}")
             say(f"With {', '.join(f'{k}={v}' for k, v in cause.options.items())}:", 2)
             _show_violation(cause.example)
 
@@ -168,22 +166,26 @@ def show_search(search: Search, on_step: bool, verbose: bool) -> None:
             _show_unknown(search.rules, finding.blocker, finding.timed_out)
 
 
-def show_difference(difference: Difference, verbose: bool) -> None:
-    verdict, finding, both = verdict_text(difference.verdict), difference.finding, difference[1:3]
+def difference_sentence(difference: Difference) -> str:
+    one, other = difference.first.variant, difference.second.variant
     if difference.verdict == "same":
-        click.echo(f"{verdict}: they answer every roll alike, in every position of every game.")
-        _show_proof(finding.proof if verbose else None, 2)
-    elif difference.game is None:
-        click.echo(verdict)
+        return "they answer every roll alike, in every position of every game."
+    if difference.verdict == "unknown":
+        return "no difference was found, and none was ruled out."
+    if difference.causes == ("opening",):
+        return f"the openings differ (start_out is {one.start_out} and {other.start_out})."
+    if difference.causes == ("die",):
+        return f"the dice differ ({list(one.die)} and {list(other.die)})."
+    return f"because of {', '.join(difference.causes)}."
+
+
+def show_difference(difference: Difference, verbose: bool) -> None:
+    finding = difference.finding
+    click.echo(f"{verdict_text(difference.verdict)}: {plain(difference_sentence(difference))}")
+    _show_proof(finding.proof if verbose else None, 2)
+    if difference.verdict == "unknown":
         _show_unknown(difference.first, finding.blocker, finding.timed_out)
-    elif difference.causes == ("opening",):
-        one, other = (rules.variant.start_out for rules in both)
-        click.echo(f"{verdict}: the openings differ (start_out is {one} and {other}).")
-    elif difference.causes == ("die",):
-        dice = " and ".join(str(list(rules.variant.die)) for rules in both)
-        click.echo(f"{verdict}: the dice differ ({dice}).")
-    else:
-        click.echo(f"{verdict}: because of {plain(', '.join(difference.causes))}.")
+    elif difference.game and difference.answers:
         show_game(difference.game, finding.shortest, last_step=False)
         heading(f"Then a roll of {difference.roll}:")
         blocks: list[list[Line]] = [

@@ -7,17 +7,20 @@ Hypothesis away from the calls that do not need them.
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from rulespec.budget import ANSWER_TIMEOUT, DEFAULT_TIMEOUT, SWEEP_TIMEOUT, Budget, Progress
-from rulespec.claims import Condition, Property, every_position, every_step, some_position
+from rulespec.claims import Property, every_position, every_step, some_position
 from rulespec.errors import InputError, OutOfTime
 from rulespec.explain import Answer, answer_at
 from rulespec.files import PathLike
 from rulespec.game import Game, Ply, rolls_at
 from rulespec.logs import Replay, as_log, judge, read_log, save_game
 from rulespec.notation import PositionLike, read_position
+from rulespec.players.strategies import Strategy, StrategyLike, filled, resolved, strategy
+from rulespec.players.table import Table
 from rulespec.position import Position
 from rulespec.rules.house import rules_for
 from rulespec.rules.scene import Scene
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from rulespec.oracle.identification import Identity
     from rulespec.oracle.perft import Perft
     from rulespec.oracle.suite import Suite
+    from rulespec.players.simulation import Simulation
     from rulespec.variants.family import Varying
     from rulespec.verify.checker import Report
     from rulespec.verify.differ import Difference
@@ -49,6 +53,8 @@ __all__ = [
     "Property",
     "Scene",
     "Step",
+    "Strategy",
+    "Table",
     "Variant",
     "all_of",
     "among",
@@ -60,6 +66,7 @@ __all__ = [
     "count",
     "describe",
     "diff",
+    "draw",
     "every_position",
     "every_step",
     "export",
@@ -71,12 +78,16 @@ __all__ = [
     "moves",
     "not_",
     "perft",
+    "play",
     "preset_names",
     "replay",
     "save_game",
+    "schema",
     "serve",
+    "simulate",
     "some_position",
     "sort",
+    "strategy",
     "sweep",
     "where",
 ]
@@ -152,18 +163,14 @@ def find(
         raise InputError("give an expression or a position to find, and not both")
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"the count must be from 1 to {MAX_COUNT}")
-    budget, rules = Budget(timeout, progress), rules_for(variant)
-    first = None if start is None else read_position(rules, start)
-    wanted = None if position is None else read_position(rules, position)
-    condition = None if expression is None else Condition.from_expression(expression)
     from rulespec.verify import finder
     from rulespec.verify.explorer import Explorer
 
-    explorer = Explorer(rules, budget, seed, first)
-    if condition:
-        return finder.find(explorer, condition, count)
-    assert wanted is not None
-    return finder.find_position(explorer, wanted)
+    budget, rules = Budget(timeout, progress), rules_for(variant)
+    explorer = Explorer(rules, budget, seed, None if start is None else read_position(rules, start))
+    if position is None:
+        return finder.find(explorer, expression or "", count)
+    return finder.find_position(explorer, read_position(rules, position))
 
 
 def diff(
@@ -302,3 +309,61 @@ def identify(
     base = rules_for(variant).variant
     with connected(engine, min(timeout, ANSWER_TIMEOUT)) as ask:
         return identification.identify(base, ask, steer, Budget(timeout, progress), seed)
+
+
+def simulate(
+    variant: VariantLike,
+    games: int = 100_000,
+    *,
+    strategies: Sequence[StrategyLike] = ("random",),
+    rotate: bool = False,
+    max_rolls: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = math.inf,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Plays games natively. The last of the strategies takes the remaining seats."""
+    from rulespec.players import simulation
+
+    rules = rules_for(variant)
+    lineup = filled(list(map(resolved, strategies)), rules.variant.players)
+    setup = simulation.setup(rules, lineup, rotate, max_rolls, games, seed)
+    return simulation.simulate(setup, jobs, scheduler, Budget(timeout, progress))
+
+
+def play(
+    variant: VariantLike = DEFAULT,
+    seats: Sequence[str] = ("human", "strong"),
+    *,
+    strategies: Iterable[Strategy] = (),
+    seed: int | None = None,
+) -> Table:
+    """A table after its roll-off. A seat is "human" or a strategy; the last takes the rest."""
+    rules = rules_for(variant)
+    dice = random.getrandbits(48) if seed is None else seed
+    table = Table(
+        Game(rules, rules.opening), filled(seats, rules.variant.players), dice, list(strategies)
+    )
+    table.roll_off()
+    return table
+
+
+def draw(
+    variant: VariantLike, position: PositionLike = "opening", form: Literal["svg", "dot"] = "svg"
+) -> str:
+    """A position as an SVG picture, or as a Graphviz graph of fields and pieces."""
+    from rulespec.drawing import graph, svg
+
+    rules = rules_for(variant)
+    drawing = {"svg": svg.position_svg, "dot": graph.position_dot}[form]
+    return drawing(rules, read_position(rules, position))
+
+
+def schema(kind: str = "variant") -> dict[str, Any]:
+    """The JSON Schema of a "variant" file, or of one line of a "suite"."""
+    from rulespec.oracle.schema import suite_schema
+    from rulespec.variants.schema import variant_schema
+
+    return {"variant": variant_schema, "suite": suite_schema}[kind]()

@@ -200,7 +200,10 @@ class _Learner:
         table[state:-2], table[-1] = guesses[:, :, None, None], np.arange(choices)[:, None]
         self.budget.check()
         outcomes = self.machine.stepper(table.reshape(len(table), -1)).reshape(-1, *table.shape[1:])
-        shown = [*range(state - len(COUNTERS)), *(state - len(COUNTERS) + COUNTERS.index(n) for n in self._reported)]
+        shown = [
+            *range(state - len(COUNTERS)),
+            *(state - len(COUNTERS) + COUNTERS.index(n) for n in self._reported),
+        ]
         listed = outcomes[-2]
         answers = np.concatenate([outcomes[shown] * listed, listed[None]])
         return np.any(answers[:, 1:] != answers[:, :1], axis=(0, 2))

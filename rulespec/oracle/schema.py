@@ -4,6 +4,8 @@ from typing import Any
 
 from rulespec.position import COUNTERS
 
+FORMAT = 1
+
 _NUMBER = {"type": "integer", "minimum": 0}
 _PLACE_OR_PASS = {"type": ["integer", "null"], "minimum": 0}
 _TEXT = {"type": "string"}
@@ -18,14 +20,14 @@ def _list(items: Any) -> dict[str, Any]:
     return {"type": "array", "items": items}
 
 
-def suite_schema(version: int) -> dict[str, Any]:
+def suite_schema() -> dict[str, Any]:
     counters = dict.fromkeys((*COUNTERS, "winner"), _NUMBER)
     move = _object({"from": _PLACE_OR_PASS, "to": _PLACE_OR_PASS, "next": _POSITION})
     illegal = _object(
         {"from": _NUMBER, "backward": {"type": "boolean"}, "rule": _TEXT, "reason": _TEXT}
     )
     case = {"id": _TEXT, "position": _POSITION, "roll": _NUMBER, "moves": _list(move)}
-    header = {"format": {"const": version}, "rules": {"type": "object"}}
+    header = {"format": {"const": FORMAT}, "rules": {"type": "object"}}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A line of a rulespec oracle suite: first the header, then cases",

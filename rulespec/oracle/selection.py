@@ -87,7 +87,11 @@ class Selection:
             todo = list(range(len(self.groups)))
             while todo and isinstance(explorer.prover.range_proof, Refutation):
                 answers = list(pool.map(self._ask, todo))
-                todo = [index for index, answer in zip(todo, answers, strict=True) if self._use(index, answer)]
+                todo = [
+                    index
+                    for index, answer in zip(todo, answers, strict=True)
+                    if self._use(index, answer)
+                ]
 
     def _use(self, index: int, answer: Answer) -> bool:
         """Acts on what Z3 said of a group. Returns whether to ask about it again."""
@@ -169,7 +173,9 @@ class Selection:
             return lane, [self.machine.moves[move]]
 
         explorer = self.explorer
-        cares = tuple(any(row) or player == position.turn for player, row in enumerate(position.pieces))
+        cares = tuple(
+            any(row) or player == position.turn for player, row in enumerate(position.pieces)
+        )
         path = explorer.beam.search(arrived, Target(position, cares), 64, Style(3, 2, 4), salt=0)
         if path:
             pick = Pick(tuple(end), np.array(path).T, np.ones(len(path), bool), len(path) - 1)

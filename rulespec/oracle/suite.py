@@ -14,6 +14,7 @@ from rulespec.files import PathLike, parse_json, read_lines, writing
 from rulespec.game import Ply, check_roll
 from rulespec.notation import PositionReader, lowered, position_json, position_text
 from rulespec.oracle.generated import Engine
+from rulespec.oracle.schema import FORMAT
 from rulespec.oracle.selection import Pick, Selection
 from rulespec.position import Position
 from rulespec.rules.events import objections, reason
@@ -23,7 +24,6 @@ from rulespec.terms import Int, where
 from rulespec.variants.loading import resolved_rules
 from rulespec.verify.explorer import Explorer
 
-FORMAT = 1
 DEFAULT_MOST = 5000
 _DEFAULT_RANDOM = 500
 _LANES = 256

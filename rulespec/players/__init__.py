@@ -1,0 +1,1 @@
+"""Playing whole games: strategies, native simulation, and a table for people."""

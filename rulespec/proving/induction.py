@@ -102,7 +102,9 @@ class Prover:
         large = {index for index in kept if len(walk([facts[index]])) > _LARGE_GUESS}
         groups = [kept - large, *({index} for index in sorted(large))]
         rests_on: dict[int, set[int]] = {}
-        while unsure := [n for n, g in enumerate(groups) if g & kept and not rests_on.get(n, {-1}) <= kept]:
+        while unsure := [
+            n for n, g in enumerate(groups) if g & kept and not rests_on.get(n, {-1}) <= kept
+        ]:
             number, others = unsure[0], sorted(kept)
             group = sorted(groups[number] & kept)
             breach = self.breach(all_of(facts[index] for index in group))

@@ -1,6 +1,6 @@
 """What can be said about a position, for rules, properties and expressions alike."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import combinations
 
@@ -84,21 +84,34 @@ class Scene:
         standing: Int = where(is_field, self.at(player, place) + rivals, 0)
         return standing
 
+    def pursuers(self, player: Int, place: Int, distances: Iterable[int]) -> Int:
+        """How many opposing pieces have this place on their way, at one of these distances."""
+        pieces = [
+            on_way & self.board.on_track(piece) & among(field - piece, distances)
+            for other, field, on_way in self._on_rivals_ways(player, place)
+            for piece in self.pieces[other]
+        ]
+        return count(pieces)
+
     def threats(self, player: Int, place: Int) -> Int:
         """How many opposing pieces one roll would bring to this place, unless it is safe.
 
         This is a player's glance at the board: it leaves out blocks, duties, stars and bonuses.
         """
-        board, rules = self.board, self.rules
+        rules = self.rules
         can_enter = any_of(rules.enter_on.has(face) for face in rules.faces)
-        hitters = []
+        entries = count(
+            on_way & (field == START) & can_enter & any_of(p == YARD for p in self.pieces[other])
+            for other, field, on_way in self._on_rivals_ways(player, place)
+        )
+        number: Int = where(
+            rules.is_safe(place), 0, self.pursuers(player, place, rules.faces) + entries
+        )
+        return number
+
+    def _on_rivals_ways(self, player: Int, place: Int) -> Iterator[tuple[int, Int, Bool]]:
+        """For each player: the place as its progress, and whether it is an opponent who comes by."""
+        board = self.board
         for other in self.players:
             field = (place - board.lead(player, other) - 1) % board.ring + 1
-            in_reach = (player != other) & (field <= board.track)
-            pieces = self.pieces[other]
-            hitters += [in_reach & (p != YARD) & among(field - p, rules.faces) for p in pieces]
-            waiting = any_of(p == YARD for p in pieces)
-            hitters.append(in_reach & (field == START) & waiting & can_enter)
-        exposed = board.on_track(place) & not_(rules.is_safe(place))
-        number: Int = where(exposed, count(hitters), 0)
-        return number
+            yield other, field, (player != other) & board.on_track(place) & (field <= board.track)

@@ -30,7 +30,13 @@ class Beam:
         return Distance(self.machine.model)
 
     def search(
-        self, arrived: Arrival, target: Target, width: int, style: Style, salt: int, shorter_than: float = np.inf
+        self,
+        arrived: Arrival,
+        target: Target,
+        width: int,
+        style: Style,
+        salt: int,
+        shorter_than: float = np.inf,
     ) -> Path | None:
         """A path to any position on the way that meets the goal. `salt` breaks ties."""
         uniforms = Distance.uniforms(target, style)

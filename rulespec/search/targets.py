@@ -14,7 +14,9 @@ from rulespec.terms.arrays import Array
 _TRIALS = 64
 
 
-def simplest(machine: Machine, wanted: Callable[[Array], Array], example: Array, budget: Budget) -> Array:
+def simplest(
+    machine: Machine, wanted: Callable[[Array], Array], example: Array, budget: Budget
+) -> Array:
     """Moves pieces towards the yard for as long as `wanted` holds of the position and step.
 
     `example` is a column of the machine's inputs.

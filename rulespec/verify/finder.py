@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from rulespec.claims import Condition
 from rulespec.game import Game
-from rulespec.notation import position_json
+from rulespec.notation import position_json, position_text
 from rulespec.position import Position
 from rulespec.proving.backward import same_as
 from rulespec.rules.settings import Rules
@@ -18,6 +18,8 @@ from rulespec.verify.reach import Finding, Question
 
 class Search(NamedTuple):
     rules: Rules
+    #: The expression or the position, as text.
+    wanted: str
     #: The games found, then, if those were fewer than asked for, why there are no more.
     findings: list[Finding]
 
@@ -59,17 +61,20 @@ def position_question(explorer: Explorer, position: Position[int]) -> Question:
 
 
 def find_position(explorer: Explorer, position: Position[int]) -> Search:
-    return Search(explorer.rules, [position_question(explorer, position).answer()])
+    return Search(
+        explorer.rules, position_text(position), [position_question(explorer, position).answer()]
+    )
 
 
-def find(explorer: Explorer, condition: Condition, count: int) -> Search:
+def find(explorer: Explorer, expression: str, count: int) -> Search:
     """Up to `count` games, each ending in a position of its own."""
+    condition = Condition.from_expression(expression)
     findings = [Question(explorer, condition).answer()]
     while len(findings) < count and findings[-1].game:
         ends = [finding.game.position for finding in findings if finding.game]
         elsewhere = condition._replace(test=partial(_elsewhere, condition, ends))
         findings.append(Question(explorer, elsewhere).answer()._replace(shortest=False))
-    return Search(explorer.rules, findings)
+    return Search(explorer.rules, expression, findings)
 
 
 def _elsewhere(condition: Condition, ends: list[Position[int]], subject: Any) -> Bool:

@@ -209,7 +209,9 @@ class Question:
             return None
         machine = explorer.machine
         kernel = machine.kernel([wanted & all_of(hints)], True)
-        column = simplest(machine, lambda table: kernel(table)[0], machine.column(example), explorer.budget)
+        column = simplest(
+            machine, lambda table: kernel(table)[0], machine.column(example), explorer.budget
+        )
         self._target = as_target(machine, self.goal, column, explorer.rng)
         return self._aim(width, style)
 

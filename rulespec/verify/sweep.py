@@ -36,6 +36,10 @@ class Cause(NamedTuple):
     options: dict[str, str]
     example: Result
 
+    @property
+    def phrase(self) -> str:
+        return f"when {self.when}" if self.when else "always"
+
 
 class Tally(NamedTuple):
     """One property over the family. The masks are indexed by points."""

@@ -1,0 +1,117 @@
+"""What `--html` puts on the page for each command."""
+
+from rulespec.cli.games import answer_lines
+from rulespec.cli.output import plain, plural
+from rulespec.cli.verdicts import difference_sentence, remark
+from rulespec.drawing.page import Page, Section, page_html
+from rulespec.files import write_text
+from rulespec.logs import Replay
+from rulespec.oracle.conformance import Conformance
+from rulespec.oracle.reporting import comparison, title
+from rulespec.verify.checker import Report, Result
+from rulespec.verify.differ import Difference
+from rulespec.verify.finder import Search
+from rulespec.verify.sweep import Sweep
+
+
+def write(path: str, result: Report | Sweep | Search | Difference | Conformance | Replay) -> None:
+    makers = {
+        Report: _report,
+        Sweep: _sweep,
+        Search: _search,
+        Difference: _difference,
+        Conformance: _conformance,
+        Replay: _replay,
+    }
+    write_text(path, plain(page_html(makers[type(result)](result))))  # type: ignore[operator]
+
+
+def _example(heading: str, result: Result) -> Section:
+    violated = result.verdict == "violated"
+    notes = [result.complaint() if violated else result.property.claim]
+    return Section(heading, notes, result.game, violated and not result.property.sometimes)
+
+
+def _report(report: Report) -> Page:
+    rows = [
+        (
+            r.verdict if r in report.binding or r.verdict == "proved" else "waived",
+            r.property.name,
+            remark(r),
+        )
+        for r in report.results
+    ]
+    ranked = sorted(
+        report.results, key=lambda r: (r.verdict != "violated", r not in report.binding)
+    )
+    sections = [_example(f"{r.property.name} is {r.verdict}", r) for r in ranked if r.game]
+    return Page(f"rulespec check {report.rules.variant.name}", rows, sections)
+
+
+def _sweep(sweep: Sweep) -> Page:
+    rows = [
+        ("waived" if t.verdict == "proved" and t.waived else t.verdict, t.property.name, t.when)
+        for t in sweep.results
+    ]
+    sections = [
+        _example(f"{tally.property.name} fails {cause.phrase}", cause.example)
+        for tally in sweep.results
+        for cause in tally.causes
+    ]
+    return Page(
+        f"rulespec check {sweep.family.base.name}: {plural(len(sweep.family.variants), 'variant')}",
+        rows,
+        sections,
+    )
+
+
+def _search(search: Search) -> Page:
+    sections = [
+        Section(f"Example {n}: {plural(len(game.steps), 'roll')}", (), game)
+        for n, game in enumerate(search.games, 1)
+    ]
+    return Page(
+        f"rulespec find {search.rules.variant.name}",
+        [(search.verdict, search.wanted, "")],
+        sections,
+    )
+
+
+def _difference(difference: Difference) -> Page:
+    names = [rules.variant.name for rules in (difference.first, difference.second)]
+    notes = [
+        line
+        for which, answer in zip(("first", "second"), difference.answers, strict=False)
+        for line in [f"{which}:", *("  " + spans[0][0] for spans in answer_lines(answer))]
+    ]
+    sections = (
+        [Section(f"This game, and then a roll of {difference.roll}", notes, difference.game)]
+        if notes
+        else []
+    )
+    return Page(
+        f"rulespec diff {' '.join(names)}",
+        [(difference.verdict, difference_sentence(difference), "")],
+        sections,
+    )
+
+
+def _conformance(result: Conformance) -> Page:
+    rows = [(result.verdict, plural(result.cases, "case"), "")]
+    rows += [
+        ("known" if f.known else "differs", f.cause.id, plural(f.cases, "case"))
+        for f in result.findings
+    ]
+    sections = [Section(title(f), list(comparison(f)), f.game) for f in result.findings]
+    return Page(f"rulespec conform {result.rules.variant.name}", rows, sections)
+
+
+def _replay(replay: Replay) -> Page:
+    game, fault = replay
+    row = (
+        ("illegal", f"step {fault.number}", fault.sentence())
+        if fault
+        else ("legal", plural(len(game.steps), "step"), "")
+    )
+    heading = "The game up to the illegal step" if fault else "The game"
+    return Page(f"rulespec replay {game.rules.variant.name}", [row], [Section(heading, (), game)])

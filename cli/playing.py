@@ -1,0 +1,127 @@
+"""The commands that play whole games: `simulate` and `play`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rulespec
+from rulespec.cli import options
+from rulespec.cli.output import print_json, progress
+from rulespec.errors import InputError
+
+if TYPE_CHECKING:
+    from rulespec.players.strategies import Strategy
+    from rulespec.variants.options import Variant
+
+_OWN = click.option(
+    "--strategies", "files", multiple=True, type=options.FILE, help="More strategies, in Python."
+)
+
+
+def _own(files: Sequence[str]) -> list[Strategy]:
+    from rulespec.plugins import load_objects
+
+    return [entry for file in files for entry in load_objects(file, rulespec.Strategy)]
+
+
+@click.command()
+@options.variant()
+@click.option("--games", type=int, default=100_000, show_default=True, help="How many to play.")
+@click.option(
+    "--strategy",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="random, aggressive, defensive, front-runner, rear-guard, strong, or an expression. "
+    "One for each player; the last fills the other seats.",
+)
+@_OWN
+@click.option("--rotate", is_flag=True, help="Give each strategy each seat in turn.")
+@click.option("--versus", metavar="VARIANT", help="Set another variant beside it.")
+@click.option(
+    "--versus-set",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Set it beside itself, or --versus, with this change.",
+)
+@click.option("--max-rolls", type=int, help="Cut a game off after this many.")
+@click.option("--jobs", type=int, help="Threads; by default one for each core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@options.stacked(options.as_json, options.save, options.seed, options.timeout(float("inf"), False))
+def simulate(
+    variant: Variant,
+    names: Sequence[str],
+    files: Sequence[str],
+    versus: str | None,
+    versus_set: Sequence[str],
+    as_json: bool,
+    save: str | None,
+    **rest: Any,
+) -> None:
+    """Play many games, and report on fairness and length."""
+    from rulespec.cli.statistics import show_simulations
+    from rulespec.players.strategies import resolved
+
+    own = _own(files)
+    lineup = [resolved(name, own) for name in names or ["random"]]
+    variants = [variant]
+    if versus or versus_set:
+        variants.append(options.loaded(versus or variant, versus_set))
+    with progress() as report_progress:
+        runs = [
+            rulespec.simulate(v, strategies=lineup, progress=report_progress, **rest)
+            for v in variants
+        ]
+    if as_json:
+        print_json(runs[0].to_json() | ({"versus": runs[1].to_json()} if runs[1:] else {}))
+    else:
+        show_simulations(runs, " ".join(versus_set))
+    if save:
+        rulespec.save_game(save, runs[0].first_game())
+
+
+@click.command()
+@click.argument("variant", required=False)
+@options.changes
+@click.option(
+    "--player",
+    "seats",
+    multiple=True,
+    metavar="WHO",
+    help="human, or a strategy. One for each player; the last fills the other seats. "
+    "By default you play against strong.",
+)
+@_OWN
+@click.option("--resume", type=options.FILE, help="Go on with a saved game.")
+@click.option("--save", type=options.FILE, help="Keep the game here, after every step.")
+@click.option("--seed", type=int, help="The same seed gives the same dice.")
+@click.option(
+    "--pause", type=click.FloatRange(0, 60), default=0.4, help="Seconds to look at each step."
+)
+def play(
+    variant: str | None,
+    settings: Sequence[str],
+    bundles: Sequence[str],
+    seats: Sequence[str],
+    files: Sequence[str],
+    resume: str | None,
+    save: str | None,
+    seed: int | None,
+    pause: float,
+) -> int:
+    """Play in the terminal, with any mix of people and strategies."""
+    from rulespec.cli.terminal import Terminal, roll_off_lines
+
+    if resume and (variant or settings or bundles or seats or seed is not None):
+        raise InputError("a saved game brings its own variant, players and seed")
+    if resume:
+        return Terminal(rulespec.Table.resume(resume, _own(files)), save or resume, pause, []).run()
+    chosen = options.loaded(variant, settings, bundles)
+    table = rulespec.play(chosen, seats or ("human", "strong"), strategies=_own(files), seed=seed)
+    return Terminal(table, save, pause, roll_off_lines(table)).run()
+
+
+COMMANDS = [simulate, play]

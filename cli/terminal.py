@@ -1,0 +1,137 @@
+"""`play`: the loop that draws the board and asks for moves."""
+
+import shlex
+import sys
+import time
+from itertools import count
+from os.path import exists
+
+import click
+
+from rulespec.cli.games import refusal_lines
+from rulespec.cli.output import HOLDS, UNDECIDED, draw, say
+from rulespec.drawing.text import LETTERS, Line, action, board_lines, legend, marks, step_text
+from rulespec.errors import InputError
+from rulespec.explain import Answer, answer_at
+from rulespec.game import Played
+from rulespec.players.table import Table
+
+_RECENT = 6
+_STALL = 2000  # steps in a row without a question or a move, after which the game is stuck
+
+
+class _Quit(Exception):
+    pass
+
+
+def roll_off_lines(table: Table) -> list[Line]:
+    rounds = [
+        ", ".join(f"{LETTERS[p]} {face}" for p, face in sorted(r.items()))
+        for r in table.opening_rolls
+    ]
+    return [[(f"Roll-off: {'; then '.join(rounds) or 'none'}. A begins.", None)]]
+
+
+class Terminal:
+    def __init__(self, table: Table, path: str | None, pause: float, news: list[Line]) -> None:
+        self.table, self.path, self.news = table, path, news
+        self.is_screen = sys.stdout.isatty()
+        self.pause = pause if self.is_screen else 0
+
+    def run(self) -> int:
+        try:
+            self._autosave()
+            while self.table.winner is None and not self._is_stuck():
+                self._step()
+                self._autosave()
+        except (_Quit, EOFError):
+            self._save()
+            return HOLDS
+        except BaseException as error:
+            if not isinstance(error, InputError):  # that one says that saving fails
+                self._save()
+            raise
+        self._draw()
+        if self.table.winner is None:
+            say(f"Nobody has moved in {_STALL:,} rolls, so the game is stuck.", bold=True)
+            return UNDECIDED
+        winner, rolls = self.table.winner, len(self.table.game.steps)
+        say(f"{LETTERS[winner]} ({self.table.seats[winner]}) wins, after {rolls} rolls.", bold=True)
+        return HOLDS
+
+    def _is_stuck(self) -> bool:
+        steps = self.table.game.steps
+        return len(steps) >= _STALL and all(step.ply.origin is None for step in steps[-_STALL:])
+
+    def _step(self) -> None:
+        table = self.table
+        reasons: list[Line] = []
+        if table.is_humans_turn:
+            answer = answer_at(table.rules, table.game.position, table.roll)
+            if len(answer.moves) > 1:
+                played = self._choice(answer)
+            else:
+                played, reasons = answer.moves[0], refusal_lines(answer, but="entry-roll")
+        else:
+            played = table.computers_move()
+        if played:
+            self.news.append([(step_text(played), played.before.turn)])
+            self.news += [[("  ", None), *line] for line in reasons]
+            table.play(played)
+            if self.pause and played.ply.origin is not None:
+                self._draw()
+                time.sleep(self.pause)
+
+    def _choice(self, answer: Answer) -> Played | None:
+        """The person's move, or None after an undo."""
+        self._draw(answer)
+        say(
+            f"{LETTERS[answer.position.turn]} has {'a bonus of' if answer.position.bonus else 'rolled'} {answer.roll}.",
+            bold=True,
+        )
+        draw(([(f"{n}) {action(move)}", None)] for n, move in enumerate(answer.moves, 1)), 2)
+        draw(refusal_lines(answer), 2)
+        numbered = {str(n): move for n, move in enumerate(answer.moves, 1)}
+        while (
+            typed := input(f"1 to {len(numbered)}, u to undo, s to save, q to quit: ")
+            .strip()
+            .lower()
+        ) not in numbered:
+            if typed in ("q", "quit"):
+                raise _Quit
+            if typed in ("s", "save"):
+                self._save()
+            elif typed in ("u", "undo"):
+                if self.table.undo():
+                    self.news.append(
+                        [("Undone: back at your last choice, with the same dice.", None)]
+                    )
+                    return None
+                say("There is no choice of yours to undo.")
+        return numbered[typed]
+
+    def _draw(self, answer: Answer | None = None) -> None:
+        table, rules = self.table, self.table.rules
+        if answer:
+            marked = [key for move in answer.moves for key in marks(rules, move)[0]]
+        else:
+            marked = [key for played in table.game.steps[-1:] for key in marks(rules, played)[1]]
+        if self.is_screen:
+            click.clear()
+        else:
+            draw(self.news)
+            self.news = []
+        draw([[(f"{LETTERS[p]} {seat}   ", p) for p, seat in enumerate(table.seats)], []], 2)
+        draw(board_lines(rules, table.game.position, marked), 2)
+        say(f"{legend(rules)}, > {'may move' if answer else 'moved'}", 2, dim=True)
+        draw([[], *self.news[-_RECENT:]], 2)
+
+    def _autosave(self) -> None:
+        if self.path:
+            self.table.save(self.path)
+
+    def _save(self) -> None:
+        names = (f"rulespec-game{f'-{n}' * (n > 1)}.json" for n in count(1))
+        self.path = self.path or next(name for name in names if not exists(name))
+        self.table.save(self.path)
+        click.echo(f"\nSaved. To go on: rulespec play --resume {shlex.quote(self.path)}", err=True)

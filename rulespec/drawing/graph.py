@@ -1,0 +1,116 @@
+"""The graph view: fields and pieces are nodes, and a step rewrites the edges between them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from rulespec.drawing.layout import Key, fields, key_of
+from rulespec.drawing.text import LETTERS
+from rulespec.game import Game
+from rulespec.notation import position_text
+from rulespec.position import Position
+from rulespec.rules.settings import Rules
+
+#: Source, label and target.
+Edge = tuple[str, str, str]
+
+
+class Rewrite(NamedTuple):
+    rules: list[str]
+    removed: list[Edge]
+    added: list[Edge]
+    #: All edges that can change, after the step.
+    edges: list[Edge]
+
+    def text(self) -> str:
+        changes = [
+            f"{sign}({' '.join(edge)})"
+            for sign, edges in zip("-+", self[1:3], strict=True)
+            for edge in edges
+        ]
+        return f"{', '.join(self.rules)}: {' '.join(changes) or 'no edge changes'}"
+
+
+def _node(key: Key) -> str:
+    kind, player, number = key
+    if kind == "ring":
+        return f"field{number}"
+    return f"yard_{LETTERS[player]}" if kind == "yard" else f"goal_{LETTERS[player]}{number + 1}"
+
+
+def _edges(rules: Rules, position: Position[int], names: Sequence[Sequence[int]]) -> list[Edge]:
+    """Where each piece is, who has the die, and the die's counters."""
+    edges = [
+        (f"{LETTERS[player]}{name + 1}", "at", _node(key_of(rules.board, player, place)))
+        for player, row in enumerate(position.pieces)
+        for name, place in sorted(zip(names[player], row, strict=True))
+    ]
+    counters = [
+        ("die", f"{name}={getattr(position, name)}", "die")
+        for name in rules.counters
+        if getattr(position, name)
+    ]
+    return [*edges, ("die", "turn", f"player_{LETTERS[position.turn]}"), *counters]
+
+
+def _first_names(rules: Rules) -> list[Sequence[int]]:
+    return [range(rules.board.pieces)] * len(rules.board.players)
+
+
+def rewrites(game: Game) -> Iterator[Rewrite]:
+    """Each piece keeps its name through the game."""
+    names = _first_names(game.rules)
+    for played in game.steps:
+        after: Position[Any] = played.step.after.position
+        old, new = _edges(game.rules, played.before, names), _edges(game.rules, after, names)
+        removed, added = [e for e in old if e not in new], [e for e in new if e not in old]
+        yield Rewrite(played.rules_fired, removed, added, new)
+        names = [
+            [name for _, name in sorted(zip(*row, strict=True))]
+            for row in zip(after.pieces, names, strict=True)
+        ]
+
+
+def _board(rules: Rules) -> Iterator[str]:
+    board = rules.board
+    shapes = {
+        "yard": "house",
+        "goal": "box",
+        "start": "doublecircle",
+        "safe": "octagon",
+        "star": "star",
+    }
+    nodes = {_node(key): shapes.get(field.kind, "circle") for key, field in fields(rules).items()}
+    yield from (f"{name} [shape={shape}]" for name, shape in nodes.items())
+    yield from (f"field{n} -> field{(n + 1) % board.ring} [label=next]" for n in range(board.ring))
+    yield "die [shape=square]"
+    for player in board.players:
+        me, following = (f"player_{LETTERS[p % len(board.players)]}" for p in (player, player + 1))
+        yield f"{me} -> {following} [label=next]"
+        for place in (0, *range(board.track, board.last)):
+            here, there = (_node(key_of(board, player, p)) for p in (place, place + 1))
+            yield f"{here} -> {there} [label={'next' if place else 'enter'}_{LETTERS[player]}]"
+        for piece in range(1, board.pieces + 1):
+            yield f"{LETTERS[player]}{piece} [shape=triangle]; {me} -> {LETTERS[player]}{piece} [label=owns]"
+
+
+def _graph(rules: Rules, title: str, styled: Sequence[tuple[Edge, str]]) -> str:
+    edges = [
+        f'{source} -> {target} [label="{label}", style={style}]'
+        for (source, label, target), style in styled
+    ]
+    lines = [f'label="{title}"', "layout=neato", "overlap=false", *_board(rules), *edges]
+    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def position_dot(rules: Rules, position: Position[int]) -> str:
+    edges = _edges(rules, position, _first_names(rules))
+    return _graph(rules, position_text(position), [(edge, "solid") for edge in edges])
+
+
+def game_dot(game: Game) -> Iterator[str]:
+    """The start, then a graph for each step: removed edges are dashed, and added ones bold."""
+    yield position_dot(game.rules, game.start)
+    for number, rewrite in enumerate(rewrites(game), 1):
+        styled = [(edge, "bold" if edge in rewrite.added else "solid") for edge in rewrite.edges]
+        styled += [(edge, "dashed") for edge in rewrite.removed]
+        yield _graph(game.rules, f"step {number}: {', '.join(rewrite.rules)}", styled)

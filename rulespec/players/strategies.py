@@ -1,0 +1,154 @@
+"""Strategies: a score for a move. The best move is played, and the dice break ties.
+
+Like the rules, a score is written once and runs on plain values and on terms.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from typing import NamedTuple, TypeVar
+
+from rulespec.errors import InputError, unknown_name
+from rulespec.expressions.language import MAX_NUMBER, parse
+from rulespec.plugins import described
+from rulespec.rules.scene import Scene
+from rulespec.rules.settings import Rules
+from rulespec.rules.step import Choices, Step
+from rulespec.terms import Bool, Int, Value, any_of, as_int, bounds, maximum, total, where
+from rulespec.variants.validation import name_of
+
+
+class Strategy(NamedTuple):
+    name: str
+    score: Callable[[Step], Value]
+
+
+def strategy(score: Callable[[Step], Value]) -> Strategy:
+    """Declares a strategy, which has the name of its function."""
+    return Strategy(name_of(score.__name__), score)
+
+
+@strategy
+def random(move: Step) -> Value:
+    """Any of the different moves."""
+    return 0
+
+
+@strategy
+def aggressive(move: Step) -> Value:
+    """Captures whenever it can."""
+    return move.walk.captures
+
+
+@strategy
+def defensive(move: Step) -> Value:
+    """Flees threats, and avoids new ones."""
+    return _threats(move, move.walk.origin) - _threats(move, move.walk.target)
+
+
+@strategy
+def front_runner(move: Step) -> Value:
+    """Moves the piece that has come furthest."""
+    return move.walk.origin
+
+
+@strategy
+def rear_guard(move: Step) -> Value:
+    """Moves the piece that has come least far."""
+    return -move.walk.origin
+
+
+@strategy
+def strong(move: Step) -> Value:
+    """Weighs what a move captures, risks and saves. The weights were tuned on `classic`."""
+    walk, board = move.walk, move.board
+    loot = total(
+        where(hit, place + W[0], 0)
+        for hits, places in zip(walk.victims, move.before.pieces, strict=True)
+        for hit, place in zip(hits, places, strict=True)
+    )
+    return total(
+        [
+            W[1] * loot,
+            _comfort(move, walk.target) - _comfort(move, walk.origin),
+            where(walk.enters, W[2], 0),
+            where(board.in_goal(walk.origin), -W[3], W[4] * walk.origin),
+            where(any_of(walk.own_victims) | walk.repelled, -1000, 0),
+            W[5] * (walk.target - walk.origin),
+        ]
+    )
+
+
+import json
+import os
+
+W = json.loads(os.environ.get("W", "[10,10,100,100,2,4,200,3,8,10,1,8]"))
+
+
+def _comfort(move: Step, place: Int) -> Int:
+    """How good a place is for a piece. The further it has come, the more it has to lose."""
+    before, board, reach = move.before, move.board, move.rules.faces[-1]
+    stalkers = before.pursuers(move.mover, place, range(reach + 1, 2 * reach + 1))
+    prey = before.pursuers(move.mover, place, range(-reach, 0))
+    danger = (W[7] * _threats(move, place) + W[10] * stalkers) * (place + W[8])
+    return total(
+        [
+            where(board.in_goal(place), W[6], 0),
+            W[9] * prey,
+            -danger,
+            where(move.rules.is_safe(place), 40, 0),
+        ]
+    )
+
+
+def _threats(move: Step, place: Int) -> Int:
+    return move.before.threats(move.mover, place)
+
+
+BUILT_IN = (random, aggressive, defensive, front_runner, rear_guard, strong)
+
+StrategyLike = Strategy | str
+T = TypeVar("T")
+
+
+def resolved(given: StrategyLike, own: Iterable[Strategy] = ()) -> Strategy:
+    """A strategy from its name, or from an expression for the score."""
+    if isinstance(given, Strategy):
+        return given
+    known = {entry.name: entry for entry in (*BUILT_IN, *own)}
+    if name_of(given) in known:
+        return known[name_of(given)]
+    if name_of(given).replace("-", "").isalpha() and not parse(given).on_step:
+        raise InputError(unknown_name("strategy", given, known))
+    return Strategy(given, parse(given).value)
+
+
+def vet_strategy(rules: Rules, entry: Strategy) -> None:
+    """Raises unless the score can be traced, and is a number of a workable size."""
+    move = Choices(Scene(rules, rules.any_position()), rules.any_face()).play(0)
+    try:
+        score = as_int(entry.score(move))
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"the strategy {entry.name} failed: {described(error)}") from None
+    if max(map(abs, bounds(score))) > MAX_NUMBER:
+        raise InputError(f"the scores of {entry.name} can exceed the limit, {MAX_NUMBER:,}")
+
+
+def filled(names: Sequence[T], players: int) -> list[T]:
+    """One for each player: the last that is named takes the remaining seats."""
+    if not 0 < len(names) <= players:
+        raise InputError(f"name from 1 to {players} strategies, one for each player")
+    return [*names, *[names[-1]] * (players - len(names))]
+
+
+def best_moves(options: Choices, scores: Sequence[Value]) -> list[Bool]:
+    """For each candidate: is it one of the different moves, with none scoring higher?"""
+    numbers = list(map(as_int, scores))
+    if all(isinstance(number, int) and number == numbers[0] for number in numbers):
+        return options.distinct
+    floor = min(bounds(number)[0] for number in numbers)
+    top = reduce(
+        maximum, (where(ok, n, floor) for ok, n in zip(options.distinct, numbers, strict=True))
+    )
+    return [ok & (number == top) for ok, number in zip(options.distinct, numbers, strict=True)]

@@ -1,0 +1,102 @@
+"""A game between people and strategies: the dice, the record, and storing it."""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import cast
+
+from msgspec.structs import replace
+
+from rulespec.errors import InputError
+from rulespec.files import PathLike
+from rulespec.game import Game, Played, choices, winner
+from rulespec.logs import judge, read_log, save_game
+from rulespec.players.strategies import Strategy, best_moves, resolved, vet_strategy
+from rulespec.rules.house import rules_for
+from rulespec.variants.loading import DEFAULT, resolved_rules, varied
+from rulespec.variants.validation import name_of
+
+HUMAN = "human"
+
+
+class Table:
+    """`seats` has, for each player, "human" or a strategy's name or expression.
+
+    Each roll follows from the seed and its number, so undoing a move does not change the dice.
+    """
+
+    def __init__(
+        self, game: Game, seats: Sequence[str], seed: int, own: Iterable[Strategy] = ()
+    ) -> None:
+        self.game, self.rules, self.seed = game, game.rules, seed
+        self.seats = [HUMAN if name_of(seat) == HUMAN else seat for seat in seats]
+        #: Each round of the roll-off: the faces, by player.
+        self.opening_rolls: list[dict[int, int]] = []
+        self._strategies = {seat: resolved(seat, own) for seat in self.seats if seat != HUMAN}
+        for entry in self._strategies.values():
+            vet_strategy(self.rules, entry)
+
+    def roll_off(self) -> None:
+        """All roll, and the highest again until one is left, who becomes player 0."""
+        dice, rounds = Random(f"{self.seed} roll-off"), []
+        left = list(range(len(self.seats)))
+        while len(left) > 1 and len(self.rules.faces) > 1:
+            rounds.append({seat: dice.choice(self.rules.variant.die) for seat in left})
+            left = [seat for seat in left if rounds[-1][seat] == max(rounds[-1].values())]
+        self.seats = self.seats[left[0] :] + self.seats[: left[0]]
+        renumbered = [
+            {(seat - left[0]) % len(self.seats): face for seat, face in r.items()} for r in rounds
+        ]
+        self.opening_rolls = renumbered
+
+    @property
+    def winner(self) -> int | None:
+        return winner(self.rules, self.game.position)
+
+    @property
+    def is_humans_turn(self) -> bool:
+        return self.seats[self.game.position.turn] == HUMAN
+
+    @property
+    def roll(self) -> int:
+        return self.game.position.bonus or self._random("roll").choice(self.rules.variant.die)
+
+    def _random(self, purpose: str) -> Random:
+        return Random(f"{self.seed} {purpose} {len(self.game.steps)}")
+
+    def computers_move(self) -> Played:
+        options = choices(self.rules, self.game.position, self.roll)
+        steps = list(map(options.play, range(len(options.walks))))
+        score = self._strategies[self.seats[self.game.position.turn]].score
+        is_best = best_moves(options, list(map(score, steps)))
+        best = [step for step, ok in zip(steps, is_best, strict=True) if ok]
+        return Played.of(self._random("choice").choice(best or steps))
+
+    def play(self, played: Played) -> None:
+        self.game = self.game._replace(steps=(*self.game.steps, played))
+
+    def undo(self) -> bool:
+        """Goes back to the last choice that a person had, if there was one."""
+        for length, played in reversed(list(enumerate(self.game.steps))):
+            if self.seats[played.before.turn] == HUMAN and cast(int, played.step.choices) > 1:
+                self.game = self.game.cut(length)
+                return True
+        return False
+
+    def save(self, path: PathLike) -> None:
+        variant = self.rules.variant
+        about = {"variant": variant.name, "rules": resolved_rules(variant)}
+        save_game(path, self.game, **about, seats=self.seats, seed=self.seed)
+
+    @staticmethod
+    def resume(path: PathLike, own: Iterable[Strategy] = ()) -> "Table":
+        log = read_log(path)
+        name, options, seats, seed = map(log.header.get, ("variant", "rules", "seats", "seed"))
+        if not (isinstance(options, dict) and isinstance(seats, list) and type(seed) is int):
+            raise InputError(f"{path} was not saved by `play`; to look at it, use `replay`")
+        rules = rules_for(replace(varied(DEFAULT, (), options), name=str(name)))
+        if len(seats) != len(rules.board.players) or not all(isinstance(s, str) for s in seats):
+            raise InputError(f"{path} must name one seat for each player")
+        game, fault = judge(rules, log)
+        if fault:
+            raise InputError(f"step {fault.number} of {path} is illegal. {fault.sentence()}")
+        return Table(game, seats, seed, own)
