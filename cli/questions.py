@@ -54,6 +54,9 @@ def _is_variant(arg: str) -> bool:
     help="hypothesis tests random games, and proves nothing.",
 )
 @click.option("--cases", type=click.IntRange(min=1), default=200, help="How many random games.")
+@click.option(
+    "--certificate", metavar="DIR", help="Write each proof as SMT-LIB, for other solvers."
+)
 @_ANSWERING
 @options.timeout(None, f"{DEFAULT_TIMEOUT:.0f}; {SWEEP_TIMEOUT:.0f} with --vary")
 def check(
@@ -72,8 +75,8 @@ def check(
     from rulespec.cli.verdicts import show_report, show_sweep
     from rulespec.plugins import load_objects
 
-    if vary and engine != "z3":
-        raise InputError("--vary proves, so it cannot go with --engine hypothesis")
+    if vary and (engine != "z3" or asked["certificate"]):
+        raise InputError("--vary cannot go with --engine hypothesis or --certificate")
     asked = {name: value for name, value in asked.items() if value is not None}
     asked["properties"] = [p for file in files for p in load_objects(file, rulespec.Property)]
     if vary:

@@ -102,6 +102,7 @@ def check(
     properties: Iterable[Property] = (),
     engine: Literal["z3", "hypothesis"] = "z3",
     cases: int = 200,
+    certificate: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     progress: Progress | None = None,
@@ -109,13 +110,20 @@ def check(
     """Decides the built-in properties, the variant's own, and `properties`; or `only` some."""
     budget, rules = Budget(timeout, progress), rules_for(variant)
     claims = _claims(rules.variant, only, properties)
+    if engine not in ("z3", "hypothesis"):
+        raise InputError(f"the engine is z3 or hypothesis, not {engine!r}")
     if engine == "hypothesis":
+        if certificate is not None:
+            raise InputError("random games prove nothing, so they give no certificate")
         from rulespec.properties.sampling import sample
 
         return sample(rules, claims, bool(only), budget, seed, cases)
-    from rulespec.verify import checker
+    from rulespec.verify import checker, evidence
 
-    return checker.check(rules, claims, bool(only), budget, seed)
+    report = checker.check(rules, claims, bool(only), budget, seed)
+    if certificate is not None:
+        evidence.write_certificate(report, certificate)
+    return report
 
 
 def sweep(

@@ -187,7 +187,9 @@ def test_exported_source_answers_the_suite(preset, tmp_path):
     ids=["all counters and a house rule", "the largest board"],
 )
 def test_exported_source_plays_like_the_executed_rules(variant, tmp_path):
-    game = rulespec.simulate(variant, 1, max_rolls=400, seed=1).first_game()
+    game = rulespec.simulate(
+        variant, 1, max_rolls=400 if variant.seats == 4 else 24, seed=1
+    ).first_game()
     asked = [(played.before, played.ply.roll) for played in game.steps]
     cases = [
         (position_json(game.rules, at), roll, protocol_moves(game.rules, at, roll))

@@ -26,6 +26,7 @@ from rulespec.search.machine import Machine
 from rulespec.search.playouts import Playouts
 from rulespec.terms import Bool, all_of, any_of, count, implies, not_
 from rulespec.terms.arrays import Array, Interpreter
+from rulespec.variants.loading import load_variant
 from rulespec.variants.options import OPTIONS, Variant
 
 MOST_QUESTIONS = 200
@@ -97,7 +98,7 @@ def _better_board(base: Variant, guess: Variant, exchanges: list[Exchange]) -> V
         for change, rules in changed(variant, other_boards(base)):
             if (number := misfits(rules)) < fewest:
                 fewest, best = number, change
-    return best and next((rules.variant for _, rules in changed(base, iter([best]))), None)
+    return None if best is None else load_variant(base, **best)
 
 
 class _Learner:
@@ -127,17 +128,11 @@ class _Learner:
         return self.space.variant(self.guess)
 
     def _misfits(self, guesses: list[Guess]) -> Array:
-        rows = np.array(guesses).T
-        return np.sum(
-            [
-                np.zeros(len(guesses), bool),
-                *(
-                    np.broadcast_to(np.logical_not(judge(rows)[0]), len(guesses))
-                    for judge in self._judges
-                ),
-            ],
-            axis=0,
-        )
+        """For each guess, how many of the answers it gets wrong."""
+        rows, wrong = np.array(guesses).T, np.zeros(len(guesses), int)
+        for judge in self._judges:
+            wrong += np.logical_not(judge(rows)[0])
+        return wrong
 
     def _rivals(self, guesses: list[Guess]) -> list[Guess]:
         """Those that fit the answers as well as ours."""
@@ -206,7 +201,7 @@ class _Learner:
         ]
         listed = outcomes[-2]
         answers = np.concatenate([outcomes[shown] * listed, listed[None]])
-        return np.any(answers[:, 1:] != answers[:, :1], axis=(0, 2))
+        return np.asarray(np.any(answers[:, 1:] != answers[:, :1], axis=(0, 2)))
 
     def _put(self, question: Array, path: list[tuple[int, int]]) -> None:
         self._asked.add(tuple(question.tolist()))

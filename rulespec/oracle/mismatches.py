@@ -67,7 +67,7 @@ def _causes(ours: Answer, observed: list[dict[str, Any]]) -> Iterator[Cause]:
     expected = {played.ply[1:]: played for played in ours.moves}
     theirs = {(move.get("from"), move.get("to")) for move in observed}
     missing = [played for ends, played in expected.items() if ends not in theirs]
-    extra = []
+    extra: list[tuple[Any, Any]] = []
     for move in observed:
         ends = move.get("from"), move.get("to")
         twin = expected.get(ends) or next((p for p in missing if p.ply.origin == ends[0]), None)

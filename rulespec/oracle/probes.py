@@ -15,7 +15,7 @@ _NO_FACE = 61
 
 def probed(base: Variant, ask: Ask, steer: bool) -> Variant:
     variant = _with(base, _opening(base, ask))
-    opening = (
+    opening: dict[str, Any] = (
         {"game": []}
         if steer
         else {"position": position_json(Rules(variant), Rules(variant).opening)}

@@ -145,7 +145,7 @@ class Selection:
         plausible = self.machine.kernel([all_of(self._facts)], True)
 
         def meets(table: Array) -> Array:
-            return np.logical_and(self.goals_of(table)[index] == goal, plausible(table)[0])
+            return np.where(self.goals_of(table)[index] == goal, plausible(table)[0], 0)
 
         example = simplest(self.machine, meets, example, self.explorer.budget)
         size = self.explorer.rules.board.pieces

@@ -34,12 +34,10 @@ def exclude_backwards(
         escape = prover.breach(outside) | (on_step and outside & model.allowed & goal)
         answer = prover.refuter.refute(escape, 5, facts)
         if isinstance(answer, Refutation):
-            proof = prover.supported((outside,), "step", answer, lemmas, 5)
-            if isinstance(proof, Blocked):
-                return proof
             text = f"none of {len(excluded)} positions that lead to it occurs"
-            found = Lemma(text, partial(_none_of, excluded, cares))
-            return proof._replace(lemmas=(*proof.lemmas, found))
+            found = (Lemma(text, partial(_none_of, excluded, cares)),)
+            own = () if on_step else (prover.lemma("the claim itself", not_(goal)),)
+            return prover.supported(Proof("induction", found, own), answer, lemmas, 5)
         if answer is None:
             break
         numbers = [answer[v.name] if isinstance(v, Term) else v for v in model.state]

@@ -9,10 +9,10 @@ from rulespec.model import Model
 from rulespec.position import Position
 from rulespec.proving.cases import values_in
 from rulespec.proving.lemmas import Lemma
-from rulespec.proving.refuter import Answer, Refutation, Refuter
+from rulespec.proving.refuter import Answer, Refutation, Refuter, Split
 from rulespec.proving.solver import Example
 from rulespec.terms import Bool, all_of, not_
-from rulespec.terms.graph import walk
+from rulespec.terms.graph import Substitution, walk
 
 _LARGE_GUESS = 300  # terms
 
@@ -21,11 +21,16 @@ class Proof(NamedTuple):
     """The invariant holds at the start, every step keeps it, and it rules the goal out."""
 
     method: str
-    #: The invariant's parts, besides the ranges of the variables.
-    invariant: tuple[Bool, ...] = ()
+    #: The helpers that it needed, for users to read.
     lemmas: tuple[Lemma, ...] = ()
-    #: What Z3 showed to be impossible, by the name of the obligation.
-    refutations: tuple[tuple[str, Refutation], ...] = ()
+    #: What the invariant says besides them and the variables' ranges.
+    own: tuple[Lemma, ...] = ()
+    #: The cases in which the goal was ruled out, if it was split.
+    cases: tuple[Split, ...] = ()
+
+    @property
+    def invariant(self) -> tuple[Lemma, ...]:
+        return *self.own, *self.lemmas
 
 
 class Blocked(NamedTuple):
@@ -55,41 +60,37 @@ class Prover:
     ) -> Proof | Blocked:
         """Shows that no game meets the goal. The lemmas must be invariant together."""
         facts = [lemma.holds(self.model.before) for lemma in lemmas]
-        own: tuple[Bool, ...] = ()
-        name = "claim"
         answer = self.refuter.refute(goal & self.model.allowed if on_step else goal, seconds, facts)
-        if isinstance(answer, dict) and not on_step and self.at_start(goal) is False:
-            own, name = (not_(goal),), "step"
+        if isinstance(answer, Refutation):
+            return self.supported(Proof("induction", cases=answer.cases), answer, lemmas, seconds)
+        if answer is not None and not on_step and self.at_start(goal) is False:
             answer = self.refuter.refute(self.breach(not_(goal)), seconds, facts)
-        if not isinstance(answer, Refutation):
-            return Blocked(answer)
-        return self.supported(own, name, answer, lemmas, seconds)
+            if isinstance(answer, Refutation):
+                proof = Proof("induction", own=(self.lemma("the claim itself", not_(goal)),))
+                return self.supported(proof, answer, lemmas, seconds)
+        return Blocked(answer)
+
+    def lemma(self, text: str, fact: Bool) -> Lemma:
+        """A traced fact, to be said of any position."""
+        state = self.model.state
+        return Lemma(text, lambda s: Substitution(zip(state, s.position.flat(), strict=True))(fact))
 
     def supported(
-        self,
-        own: tuple[Bool, ...],
-        name: str,
-        refutation: Refutation,
-        lemmas: Sequence[Lemma],
-        seconds: float,
+        self, proof: Proof, refutation: Refutation, lemmas: Sequence[Lemma], seconds: float
     ) -> Proof | Blocked:
         """Completes a proof with the lemmas that it used, and those that these need in turn."""
         if not isinstance(self.range_proof, Refutation):
             return Blocked(self.range_proof)
         facts = [lemma.holds(self.model.before) for lemma in lemmas]
-        refutations = [("range", self.range_proof), (name, refutation)]
         used, pending = set(refutation.used), set(refutation.used)
         while pending:
             kept = all_of(facts[index] for index in pending)
             answer = self.refuter.refute(self.breach(kept), 10 * seconds, facts)
             if not isinstance(answer, Refutation):
                 return Blocked(answer)
-            refutations.append((f"lemmas-{len(refutations) - 1}", answer))
             pending = set(answer.used) - used
             used |= pending
-        invariant = (*own, *(facts[index] for index in sorted(used)))
-        needed = tuple(lemmas[index] for index in sorted(used))
-        return Proof("induction", invariant, needed, tuple(refutations))
+        return proof._replace(lemmas=(*proof.lemmas, *(lemmas[index] for index in sorted(used))))
 
     def invariant_part(self, guesses: Sequence[Lemma], seconds: float) -> list[Lemma]:
         """Houdini: drop the guesses that some step breaks, until the rest keep each other.

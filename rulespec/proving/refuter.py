@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from rulespec.budget import Budget
 from rulespec.model import Model
@@ -18,14 +18,16 @@ _LARGE = 1500
 _TINY = 20
 
 
-class Refutation(NamedTuple):
-    """`formula` is impossible, as each of the `cases` is."""
+#: A case of `counting`, and the parts of a formula that are impossible in it.
+Split = tuple[Bool, Sequence[Bool]]
 
-    formula: Bool
-    #: Empty where the cases are those of mover and choice. Otherwise the formula's parts that
-    #: were needed, in each of `counting.queue_cases` or just once.
-    cases: tuple[Bool, ...] = ()
-    #: The indices of the optional facts that the formula includes.
+
+class Refutation(NamedTuple):
+    """The formula is impossible."""
+
+    #: How, if it was split into cases and taken part by part.
+    cases: tuple[Split, ...] = ()
+    #: The indices of the optional facts that it took.
     used: tuple[int, ...] = ()
 
 
@@ -65,7 +67,7 @@ class Refuter:
             if isinstance(answer, dict):
                 return case.original(answer, self.variables)
             gave_up |= answer is Outcome.GAVE_UP
-        return None if gave_up else Refutation(formula)
+        return None if gave_up else Refutation()
 
     def _in_parts(self, formula: Bool, seconds: float) -> Answer:
         by_size: dict[int, list[Bool]] = {}
@@ -76,19 +78,21 @@ class Refuter:
         splits: list[tuple[Bool, Substitution]] = [(True, Substitution([]))]
         if self._ring_has_room:
             splits = counting.queue_cases(self.model.before)
-        refuted: list[Bool] = []
-        repeats: list[list[Bool]] = []
+        refuted: list[Split] = []
+        images: list[list[Bool]] = []
         for case, narrow in splits:
             given = parts.union(map(id, conjuncts(case)))
-            if any(given.issuperset(map(id, repeat)) for repeat in repeats):
-                continue
-            answer = self._lazily(Case(case, (narrow,)), groups, seconds)
-            if not isinstance(answer, list):
-                return answer
-            refuted.append(narrow(all_of(answer)))
-            if case is not splits[-1][0]:
-                repeats += self.splitter.mirror_images(answer)
-        return Refutation(formula, tuple(refuted))
+            needed: Any = next(
+                (image for image in images if given.issuperset(map(id, image))), None
+            )
+            if needed is None:
+                needed = self._lazily(Case(case, (narrow,)), groups, seconds)
+                if not isinstance(needed, list):
+                    return cast(Answer, needed)
+                if case is not splits[-1][0]:
+                    images += self.splitter.mirror_images(needed)
+            refuted.append((case, [part for part in needed if id(part) in parts]))
+        return Refutation(tuple(refuted))
 
     def _lazily(
         self, case: Case, groups: list[list[Bool]], seconds: float

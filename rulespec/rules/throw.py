@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from rulespec.board import YARD
+from rulespec.position import Position
 from rulespec.rules.scene import Scene
 from rulespec.terms import Bool, Int, any_of, not_, where
 
@@ -15,7 +16,7 @@ class Throw:
         self.face = face
         self.rules = rules = before.rules
         self.board = board = before.board
-        position = before.position
+        position: Position[Int] = before.position
 
         self.mover = position.turn
         self.own = before.pieces_of(self.mover)

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from rulespec.board import START, YARD
+from rulespec.board import START, YARD, Board
 from rulespec.rules.landing import Landing
 from rulespec.rules.throw import Throw
 from rulespec.terms import Bool, Int, any_of, minimum, not_, pick, where
@@ -14,7 +14,8 @@ class Walk:
     def __init__(self, throw: Throw, piece: Int, backward: Bool) -> None:
         self.throw: Throw = throw
         self.rules = rules = throw.rules
-        self.board = board = throw.board
+        board = throw.board
+        self.board: Board = board
         self.backward = backward
         #: For each of the mover's pieces: is it the one that walks?
         self.walks: list[Bool] = [piece == index for index in range(board.pieces)]

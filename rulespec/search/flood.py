@@ -3,8 +3,10 @@
 import numpy as np
 
 from rulespec.budget import Budget
+from rulespec.rules.scene import Scene
 from rulespec.search.machine import Goal, Layer, Machine, Path, root
-from rulespec.terms.arrays import Array
+from rulespec.terms import Bool, sort
+from rulespec.terms.arrays import Array, in_table
 
 
 class Flood:
@@ -63,3 +65,8 @@ def _keys(states: Array) -> Array:
     """Each position's bytes. A hash would be faster, but proofs rest on this."""
     lanes = np.ascontiguousarray(states.T)
     return lanes.view(f"S{lanes.shape[1] * lanes.itemsize}").ravel()
+
+
+def one_of(states: Array, scene: Scene) -> Bool:
+    """That the position is in the table."""
+    return in_table(scene.position._replace(pieces=tuple(map(sort, scene.pieces))).flat(), states)

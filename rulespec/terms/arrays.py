@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulespec.terms.graph import walk
-from rulespec.terms.term import Term, Value, bounds
+from rulespec.terms.term import Bool, Int, Term, Value, any_of, bounds
 
 Array = NDArray[Any]
 
@@ -44,7 +44,7 @@ class Interpreter:
             for term in self.order
         ]
 
-    def __call__(self, rows: Sequence[Any]) -> list[Any]:
+    def __call__(self, rows: Sequence[Any] | Array) -> list[Any]:
         """Each output, given an array or a number for each input."""
         values = {
             id(name): np.asarray(row, self._dtype)
@@ -66,3 +66,13 @@ class Interpreter:
             gap = np.subtract(then, otherwise, dtype=self._dtype)
             return np.add(np.multiply(condition, gap), otherwise, dtype=self._dtype)
         return reduce(_OPERATORS[op], args)
+
+
+def in_table(numbers: Sequence[Int], table: Array) -> Bool:
+    """That the numbers are a column of the table. Shared terms make it a decision diagram."""
+    if not numbers:
+        return True
+    return any_of(
+        (numbers[0] == value) & in_table(numbers[1:], table[1:, table[0] == value])
+        for value in np.unique(table[0]).tolist()
+    )

@@ -25,12 +25,14 @@ class SmtWriter(BitWriter):
         return f"({_COMMON.get(op, 'bvurem' if op == 'mod' else 'bv' + op)} {' '.join(operands)})"
 
     def declaration(self, variable: Term) -> str:
-        name, width = variable.name, self.width(variable)
-        self.names[id(variable)] = name
-        at_most = "sle" if variable.low < 0 else "ule"
-        above = self.operation(at_most, width, self.constant(variable.low, width), name)
-        below = self.operation(at_most, width, name, self.constant(variable.high, width))
-        return f"(declare-const {name} {self.sort(variable)})\n(assert (and {above} {below}))\n"
+        name = self.names[id(variable)] = variable.name
+        return f"(declare-const {name} {self.sort(variable)})\n(assert {self.in_range(variable)})\n"
+
+    def in_range(self, variable: Term) -> str:
+        width, at_most = self.width(variable), "sle" if variable.low < 0 else "ule"
+        above = self.operation(at_most, width, self.constant(variable.low, width), variable.name)
+        below = self.operation(at_most, width, variable.name, self.constant(variable.high, width))
+        return f"(and {above} {below})"
 
     def define(self, roots: Iterable[Value]) -> str:
         """The commands that introduce whatever is new under the roots."""

@@ -18,9 +18,10 @@ from rulespec.game import Game, follow
 from rulespec.position import Position, settled
 from rulespec.proving.backward import exclude_backwards
 from rulespec.proving.induction import Blocked, Proof
-from rulespec.proving.lemmas import uncrowded
+from rulespec.proving.lemmas import Lemma, uncrowded
 from rulespec.proving.solver import Example
 from rulespec.search.distance import Style, Target
+from rulespec.search.flood import one_of
 from rulespec.search.machine import Goal, Path
 from rulespec.search.targets import as_target, simplest
 from rulespec.terms import Bool, all_of
@@ -165,7 +166,8 @@ class Question:
         flood.grow(most)
         path = flood.shortest(self.goal)
         if path is None and flood.complete:
-            return Proof(f"listing all {flood.size:,} reachable positions")
+            listed = Lemma("the position is a listed one", partial(one_of, flood.states()))
+            return Proof(f"listing all {flood.size:,} reachable positions", own=(listed,))
         return path
 
     def _play_at_random(self) -> Path | None:

@@ -6,7 +6,6 @@ lemma that it finds is then tried on all lanes.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import product
 from typing import Any
 
@@ -22,7 +21,7 @@ from rulespec.rules.settings import Rules, Setting
 from rulespec.search.machine import Goal, Machine
 from rulespec.search.playouts import play_at_random
 from rulespec.terms import Bool, all_of, any_of, not_, variable
-from rulespec.terms.arrays import Array, Interpreter
+from rulespec.terms.arrays import Array, Interpreter, in_table
 from rulespec.terms.graph import walk
 from rulespec.variants.family import Family, Point
 from rulespec.variants.options import GEOMETRY, OPTIONS
@@ -91,7 +90,9 @@ class Together:
         evaluate = Interpreter(self.machine.inputs, [formula])
         while lanes.any():
             self.budget.report("proving for all variants at once")
-            answer = self.prover.refuter.refute(formula & self._term_for(lanes), 30)
+            answer = self.prover.refuter.refute(
+                formula & in_table(self.selectors, self._values[:, lanes]), 30
+            )
             if isinstance(answer, Refutation):
                 return lanes.copy()
             if answer is None:
@@ -104,21 +105,6 @@ class Together:
     def _at_opening(self, term: Bool) -> Array:
         holds: Array = self.machine.meets(Goal(term, False), self.openings)[0]
         return holds
-
-    def _term_for(self, lanes: Array) -> Bool:
-        """A decision diagram over the selectors."""
-
-        @cache
-        def below(depth: int, points: frozenset[Point]) -> Bool:
-            if depth == len(self.selectors):
-                return True
-            selector, branches = self.selectors[depth], {}
-            for value in sorted({point[0] for point in points}):
-                rests = frozenset(point[1:] for point in points if point[0] == value)
-                branches[value] = below(depth + 1, rests)
-            return any_of((selector == value) & branch for value, branch in branches.items())
-
-        return below(0, frozenset(self.points[lane] for lane in np.flatnonzero(lanes)))
 
     # Games
 
