@@ -53,6 +53,10 @@ class Board:
         """The other's track place, counted as the player's progress."""
         return (place + self.lead(player, other) - 1) % self.ring + 1
 
+    def for_other(self, player: Int, place: Int, other: int) -> Int:
+        """The player's track place, counted as the other's progress."""
+        return (place - self.lead(player, other) - 1) % self.ring + 1
+
     def meet(self, player: Int, place: Int, other: int, other_place: Int) -> Bool:
         """Whether places of two different players are the same field.
 

@@ -169,3 +169,9 @@ def follow(rules: Rules, start: Position[int], path: Sequence[tuple[int, int]]) 
         steps.append(Played.of(step))
         position = steps[-1].after
     return Game(rules, start, tuple(steps))
+
+
+def sorted_choice(own: Sequence[int], choice: int) -> int:
+    """The same choice, once the mover's pieces are in ascending order."""
+    piece = choice % len(own)
+    return choice - piece + sorted(own).index(own[piece])

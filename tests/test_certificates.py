@@ -39,20 +39,15 @@ def test_every_preset_at_full_size(preset, tmp_path):
     assert assert_confirmed(preset, tmp_path).verdict == "proved"
 
 
-@pytest.mark.parametrize(
-    ("changes", "claim", "method"),
-    [
-        ({"die": [2, 4, 6]}, "at(0, 40) == 0", "induction"),
-        (
-            {"spacing": 1, "pieces": 1, "goal": 1, "tries": 3},
-            "not (at(0, 4) and at(1, 0) and misses == 1 and turn == 0)",
-            "listing",
-        ),
-    ],
-)
-def test_proofs_that_need_lemmas_or_list_all_positions(changes, claim, method, tmp_path):
-    variant = rulespec.load_variant("classic", players=2, properties={"own": claim}, **changes)
-    assert method in assert_confirmed(variant, tmp_path, only=["own"]).result("own").proof.method
+def test_a_proof_with_lemmas(tmp_path):
+    variant = rulespec.load_variant(players=2, die=[2, 4, 6], properties={"own": "at(0, 40) == 0"})
+    assert assert_confirmed(variant, tmp_path, only=["own"]).result("own").proof.lemmas
+
+
+def test_a_proof_that_lists_all_positions(tmp_path):
+    tiny = {"players": 2, "spacing": 1, "pieces": 1, "goal": 2, "die": [2, 4, 6]}
+    variant = rulespec.load_variant(**tiny, properties={"own": "at(0, 6) == 0"})
+    assert "listing" in assert_confirmed(variant, tmp_path, only=["own"]).result("own").proof.method
 
 
 def test_a_corrupted_certificate_is_rejected(tmp_path):
@@ -65,8 +60,10 @@ def test_a_corrupted_certificate_is_rejected(tmp_path):
     any_move = re.sub(
         r"\(define-fun allowed \(\) Bool \w+\)", "(define-fun allowed () Bool true)", step
     )
-    weaker = re.sub(r" i\d+\)(\)+\n)", r" true)\1", claim, count=1)
-    assert [answer(text) for text in (step, any_move, claim, weaker)] == ["unsat", "sat"] * 2
+    negated = claim.replace("(assert (invariant ", "(assert (not (invariant ").replace(
+        ")\n(assert breaks-claim", "))\n(assert breaks-claim"
+    )
+    assert [answer(text) for text in (step, any_move, claim, negated)] == ["unsat", "sat"] * 2
 
 
 def test_an_earlier_proof_does_not_outlive_a_violation(tmp_path):

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from needs import needs
 from reference import Reference
 
 import rulespec
@@ -74,7 +75,10 @@ def test_ludo_king_skips_the_last_track_field():
 
 @pytest.mark.parametrize(
     ("language", "suffix", "program"),
-    [("python", "py", sys.executable), ("javascript", "js", "node")],
+    [
+        ("python", "py", sys.executable),
+        pytest.param("javascript", "js", "node", marks=needs("node")),
+    ],
 )
 def test_the_templates_conform(language, suffix, program, tmp_path):
     (tmp_path / f"rules.{suffix}").write_text(rulespec.export(SMALL, language))

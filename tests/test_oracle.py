@@ -9,6 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 from faulty import FAULTS, faulty_engine
+from needs import needs
 from reference import Reference
 
 import rulespec
@@ -168,11 +169,13 @@ def assert_exports_answer(variant, cases, folder):
         assert list(map(int, line.split())) == [number for row in rows for number in row]
 
 
+@needs("node", "cc")
 @pytest.mark.parametrize("preset", ["dont-be-angry", "danish"])
 def test_exported_source_answers_the_suite(preset, tmp_path):
     assert_exports_answer(preset, answered(preset), tmp_path)
 
 
+@needs("node", "cc")
 @pytest.mark.parametrize(
     "variant",
     [

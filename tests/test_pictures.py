@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
+from needs import needs
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
@@ -71,10 +72,7 @@ def browser():
         yield driver
 
 
-@pytest.mark.skipif(
-    not (shutil.which("chromedriver") or os.environ.get("CI")),
-    reason="needs Chromium and its driver",
-)
+@needs("chromium", "chromedriver")
 def test_the_page_steps_through_a_game_and_keeps_text_as_text(run, browser, tmp_path):
     markup = "<img src=x onerror=document.title=1></script>"
     variant = tmp_path / "<b>.toml"

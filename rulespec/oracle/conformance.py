@@ -190,7 +190,7 @@ def _shrunk(examiner: Examiner, explorer: Explorer, cause: Cause, example: _Exam
 
 
 def _short_game(explorer: Explorer, position: Position[int]) -> list[Ply] | None:
-    game = position_question(explorer, position).answer(tactics=2).game
+    game = position_question(explorer, position).answer(tactics=3).game
     return game and game.plies
 
 

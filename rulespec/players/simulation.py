@@ -14,7 +14,7 @@ import numpy as np
 
 from rulespec.budget import Budget
 from rulespec.errors import InputError
-from rulespec.game import Game, follow
+from rulespec.game import Game, follow, sorted_choice
 from rulespec.native.loop import Loop
 from rulespec.players.games import LANES, NOBODY, Games, most_a_lane
 from rulespec.players.strategies import Strategy, vet_strategy
@@ -244,8 +244,6 @@ def _followed(rules: Rules, path: list[tuple[int, int]]) -> Game:
     pieces: Any = rules.opening
     ordered = []
     for face, choice in path:
-        move = step(rules, pieces, face, choice)
-        own = sorted(move.throw.own)
-        ordered.append((face, choice - choice % len(own) + own.index(move.walk.origin)))
-        pieces = move.after.position
+        ordered.append((face, sorted_choice(pieces.pieces[pieces.turn], choice)))
+        pieces = step(rules, pieces, face, choice).after.position
     return follow(rules, rules.opening, ordered)

@@ -59,45 +59,53 @@ def rear_guard(move: Step) -> Value:
 
 @strategy
 def strong(move: Step) -> Value:
-    """Weighs what a move captures, risks and saves. The weights were tuned on `classic`."""
-    walk, board = move.walk, move.board
-    loot = total(
-        where(hit, place + W[0], 0)
-        for hits, places in zip(walk.victims, move.before.pieces, strict=True)
-        for hit, place in zip(hits, places, strict=True)
-    )
-    return total(
-        [
-            W[1] * loot,
-            _comfort(move, walk.target) - _comfort(move, walk.origin),
-            where(walk.enters, W[2], 0),
-            where(board.in_goal(walk.origin), -W[3], W[4] * walk.origin),
-            where(any_of(walk.own_victims) | walk.repelled, -1000, 0),
-            W[5] * (walk.target - walk.origin),
-        ]
-    )
+    """Weighs what a move captures, risks and gains. The weights were fitted on `classic`."""
+    walk = move.walk
+    haste = where(move.board.in_goal(walk.origin), 300, walk.origin * (11 + 14 * move.roll))
+    blunder = where(any_of(walk.own_victims) | walk.repelled, 9000, 0)
+    gain = _comfort(move, walk.target) - _comfort(move, walk.origin)
+    return total([_loot(move), gain, haste, -blunder])
 
 
-import json
-import os
-
-W = json.loads(os.environ.get("W", "[10,10,100,100,2,4,200,3,8,10,1,8]"))
+def _loot(move: Step) -> Int:
+    """A capture is worth the more, the further the piece had come, and its owner."""
+    worth = []
+    for other, hits in enumerate(move.walk.victims):
+        lost = total(
+            where(hit, p, 0) for hit, p in zip(hits, move.before.pieces[other], strict=True)
+        )
+        lead = move.before.in_goal(other)
+        worth.append(where(any_of(hits), lost * (184 + 18 * lead) + 550 * lead - 340, 0))
+    return total(worth)
 
 
 def _comfort(move: Step, place: Int) -> Int:
     """How good a place is for a piece. The further it has come, the more it has to lose."""
     before, board, reach = move.before, move.board, move.rules.faces[-1]
-    stalkers = before.pursuers(move.mover, place, range(reach + 1, 2 * reach + 1))
-    prey = before.pursuers(move.mover, place, range(-reach, 0))
-    danger = (W[7] * _threats(move, place) + W[10] * stalkers) * (place + W[8])
-    return total(
-        [
-            where(board.in_goal(place), W[6], 0),
-            W[9] * prey,
-            -danger,
-            where(move.rules.is_safe(place), 40, 0),
-        ]
+    danger = total(_danger(move, place, other) for other in board.players)
+    stake = where(move.rules.is_safe(place), 0, 3 * place + 5 * before.in_goal(move.mover) + 1)
+    prey = total(
+        before.behind(move.mover, place, other, range(-reach, 0))
+        * (29 + 37 * before.in_goal(other) + 13 * board.for_other(move.mover, place, other))
+        for other in board.players
     )
+    goal = where(board.in_goal(place), 860, where(place > board.track - reach, 65, 0))
+    return total([goal, prey, -danger * stake])
+
+
+def _danger(move: Step, place: Int, other: int) -> Int:
+    """An opponent with few pieces out has little else to move, and one who enters moves none."""
+    before, rules = move.before, move.rules
+    reach, out = rules.faces[-1], before.on_track(other)
+    walking = [face for face in rules.faces if face not in rules.variant.enter_on]
+    near = where(
+        before.in_yard(other) > 0,
+        before.behind(move.mover, place, other, walking),
+        before.behind(move.mover, place, other, rules.faces),
+    )
+    far = before.behind(move.mover, place, other, range(reach + 1, 2 * reach + 1))
+    entering = where(before.could_enter_on(move.mover, place, other), 31, 0)
+    return total([near * where(out == 1, 27, where(out == 2, 18, 13)), far, entering])
 
 
 def _threats(move: Step, place: Int) -> Int:

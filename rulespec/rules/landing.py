@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from rulespec.board import START
 from rulespec.rules.throw import Throw
 from rulespec.terms import Bool, Int, all_of, any_of, at_least, implies, not_
 
@@ -87,23 +88,19 @@ class Landing:
         if self.evicts is False:
             return self.exposed
         return [
-            [hit | self._evicted(player, piece) for piece, hit in enumerate(row)]
+            [hit | evicted for hit, evicted in zip(row, self._evicted(player), strict=True)]
             for player, row in enumerate(self.exposed)
         ]
 
-    def _evicted(self, player: int, piece: int) -> Bool:
-        """An eviction hits one piece: the one that has come least far."""
-        pieces = self.throw.before.pieces
-        place = pieces[player][piece]
-        return (
-            self.evicts
-            & self.rivals[player][piece]
-            & all_of(
-                implies(here, place < other if (p == player and i < piece) else place <= other)
-                for p, row in enumerate(self.rivals)
-                for i, (here, other) in enumerate(zip(row, pieces[p], strict=True))
-            )
+    def _evicted(self, player: int) -> list[Bool]:
+        """An eviction hits one piece, of the player for whom this field comes soonest."""
+        board, here = self.throw.board, self.rivals[player]
+        progress = [board.for_other(self.throw.mover, START, other) for other in board.players]
+        is_soonest = all_of(
+            implies(any_of(row), progress[player] <= theirs)
+            for row, theirs in zip(self.rivals, progress, strict=True)
         )
+        return [self.evicts & is_soonest & h & not_(any_of(here[:i])) for i, h in enumerate(here)]
 
     @cached_property
     def own_victims(self) -> list[Bool]:

@@ -7,7 +7,19 @@ from itertools import combinations
 from rulespec.board import START, YARD
 from rulespec.position import Position
 from rulespec.rules.settings import Rules
-from rulespec.terms import Bool, Int, all_of, among, any_of, at_least, count, not_, pick, where
+from rulespec.terms import (
+    Bool,
+    Int,
+    all_of,
+    among,
+    any_of,
+    at_least,
+    count,
+    not_,
+    pick,
+    total,
+    where,
+)
 
 
 class Scene:
@@ -84,34 +96,34 @@ class Scene:
         standing: Int = where(is_field, self.at(player, place) + rivals, 0)
         return standing
 
-    def pursuers(self, player: Int, place: Int, distances: Iterable[int]) -> Int:
-        """How many opposing pieces have this place on their way, at one of these distances."""
-        pieces = [
-            on_way & self.board.on_track(piece) & among(field - piece, distances)
-            for other, field, on_way in self._on_rivals_ways(player, place)
-            for piece in self.pieces[other]
-        ]
-        return count(pieces)
+    def behind(self, player: Int, place: Int, other: int, distances: Iterable[int]) -> Int:
+        """How many of an opponent's pieces are this far before a place that they come by."""
+        field, comes_by = self._on_way(player, place, other)
+        on_track = self.board.on_track
+        return count(
+            comes_by & on_track(p) & among(field - p, distances) for p in self.pieces[other]
+        )
+
+    def could_enter_on(self, player: Int, place: Int, other: int) -> Bool:
+        """Whether the place is the start field of an opponent who has a piece to enter."""
+        field, comes_by = self._on_way(player, place, other)
+        has_face = any_of(self.rules.enter_on.has(face) for face in self.rules.faces)
+        return (
+            comes_by & (field == START) & has_face & any_of(p == YARD for p in self.pieces[other])
+        )
 
     def threats(self, player: Int, place: Int) -> Int:
         """How many opposing pieces one roll would bring to this place, unless it is safe.
 
         This is a player's glance at the board: it leaves out blocks, duties, stars and bonuses.
         """
-        rules = self.rules
-        can_enter = any_of(rules.enter_on.has(face) for face in rules.faces)
-        entries = count(
-            on_way & (field == START) & can_enter & any_of(p == YARD for p in self.pieces[other])
-            for other, field, on_way in self._on_rivals_ways(player, place)
-        )
-        number: Int = where(
-            rules.is_safe(place), 0, self.pursuers(player, place, rules.faces) + entries
-        )
+        walkers = [self.behind(player, place, other, self.rules.faces) for other in self.players]
+        entries = [self.could_enter_on(player, place, other) for other in self.players]
+        number: Int = where(self.rules.is_safe(place), 0, total([*walkers, *entries]))
         return number
 
-    def _on_rivals_ways(self, player: Int, place: Int) -> Iterator[tuple[int, Int, Bool]]:
-        """For each player: the place as its progress, and whether it is an opponent who comes by."""
+    def _on_way(self, player: Int, place: Int, other: int) -> tuple[Int, Bool]:
+        """The place as the other's progress, and whether that is an opponent who comes by it."""
         board = self.board
-        for other in self.players:
-            field = (place - board.lead(player, other) - 1) % board.ring + 1
-            yield other, field, (player != other) & board.on_track(place) & (field <= board.track)
+        field = board.for_other(player, place, other)
+        return field, (player != other) & board.on_track(place) & (field <= board.track)

@@ -60,6 +60,12 @@ class Beam:
         return None
 
 
+def arrival_at(column: Array, states: Array) -> tuple[int, Path] | None:
+    """The `Arrival` for one position."""
+    lanes = np.flatnonzero((states == column).all(axis=0))
+    return (int(lanes[0]), []) if len(lanes) else None
+
+
 def _nearest(scores: Array, digests: Array, visited: Array, width: int, tier: int) -> Array:
     """The lanes of the best new positions, at most `tier` of one score. It marks them visited."""
     new = np.flatnonzero(visited[digests % _TABLE] != digests)

@@ -7,6 +7,7 @@ and proofs only with "unreachable", so the order decides how long it takes and n
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -20,11 +21,13 @@ from rulespec.proving.backward import exclude_backwards
 from rulespec.proving.induction import Blocked, Proof
 from rulespec.proving.lemmas import Lemma, uncrowded
 from rulespec.proving.solver import Example
+from rulespec.search.beam import arrival_at
 from rulespec.search.distance import Style, Target
 from rulespec.search.flood import one_of
 from rulespec.search.machine import Goal, Path
 from rulespec.search.targets import as_target, simplest
 from rulespec.terms import Bool, all_of
+from rulespec.verify.approach import approaches
 from rulespec.verify.explorer import Explorer, meeting
 
 _SHALLOW = 500  # positions that are listed before anything else is tried
@@ -114,6 +117,7 @@ class Question:
         for effort in (1, 4):
             for style in _STYLES:
                 yield partial(self._aim_plausibly, 1024 * effort, style)
+            yield partial(self._approach, 1024 * effort)
             yield partial(self._work_backwards, 40 * effort)
         yield partial(self._prove_with_lemmas, 100)
         yield partial(self._aim_plausibly, 32_768)
@@ -122,7 +126,7 @@ class Question:
         """Those that need neither random play nor lemmas, the likeliest first."""
         if self._given:
             aims = [partial(self._aim, 384 << n // 2, style) for n, style in enumerate(_STYLES)]
-            return [*aims[:3], self.plain_proof, *aims[3:]]
+            return [*aims[:2], self._approach, aims[2], self.plain_proof, *aims[3:]]
         aim = partial(self._aim_anew, 64, [uncrowded(self.explorer.model.before)])
         if self.short or self.goal.term is False:
             return [self.plain_proof, partial(self._list_positions, _SHALLOW), aim]
@@ -190,6 +194,20 @@ class Question:
         arrived = partial(self.explorer.machine.first_hit, self.goal)
         depth = shorter_than - self.goal.on_step
         return self.explorer.beam.search(arrived, self._target, width, style, salt, depth)
+
+    def _approach(self, width: int = 512) -> Path | None:
+        """Counters record the last steps, which the beam's estimate knows nothing of."""
+        target = self._target
+        if target is None or self.goal.on_step or not any(target.position[2:]):
+            return None
+        explorer, salt = self.explorer, int(self.explorer.rng.integers(1 << 31))
+        for position, last_steps in islice(approaches(explorer, target.position), 3):
+            arrived = partial(arrival_at, explorer.machine.table([position]))
+            waypoint = Target(position, (True,) * len(target.cares))
+            path = explorer.beam.search(arrived, waypoint, width, _STYLES[0], salt)
+            if path is not None:
+                return path + last_steps
+        return None
 
     def _aim_plausibly(self, width: int, style: Style = _STYLES[0]) -> Path | None:
         before = self.explorer.model.before
