@@ -52,8 +52,9 @@ def main(seeds):
         runs = [cases_needed(engine, names, random_play(engine, seed)) for seed in range(seeds)]
         needed = median(max(run.get(name, MOST_RANDOM) for name in names) for run in runs)
         print(
-            f"{preset}: {len(suite):,} cases in {seconds:.1f} s catch {len(names) - len(missed)} of "
-            f"{len(names)} faults {sorted(missed) or ''}; random play needs {needed:,.0f} "
+            f"{preset}: {len(suite):,} cases in {seconds:.1f} s catch "
+            f"{len(names) - len(missed)} of {len(names)} faults {sorted(missed) or ''}; "
+            f"random play needs {needed:,.0f} "
             f"({needed / len(suite):.1f}x)",
             flush=True,
         )

@@ -34,7 +34,8 @@ for preset in sys.argv[2:] or rulespec.preset_names():
         times.append(seconds)
         missed += [position] * (json.loads(output)["verdict"] != "found")
     print(
-        f"{preset}: {COUNT - len(missed)} of {COUNT}, median {median(times):.2f} s, slowest {max(times):.1f} s",
+        f"{preset}: {COUNT - len(missed)} of {COUNT},",
+        f"median {median(times):.2f} s, slowest {max(times):.1f} s",
         *missed,
         flush=True,
     )

@@ -22,5 +22,6 @@ for point in Random(0).sample(list(variants), SAMPLE):
         assert tally.violated[point] == (result.verdict == "violated")
 apart = (time.perf_counter() - start) / SAMPLE * len(variants)
 print(
-    f"{len(variants):,} variants: {together:.1f} s together, {apart:,.0f} s apart, {apart / together:.0f}x"
+    f"{len(variants):,} variants: {together:.1f} s together,",
+    f"{apart:,.0f} s apart, {apart / together:.0f}x",
 )

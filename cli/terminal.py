@@ -85,10 +85,8 @@ class Terminal:
     def _choice(self, answer: Answer) -> Played | None:
         """The person's move, or None after an undo."""
         self._draw(answer)
-        say(
-            f"{LETTERS[answer.position.turn]} has {'a bonus of' if answer.position.bonus else 'rolled'} {answer.roll}.",
-            bold=True,
-        )
+        got = "a bonus of" if answer.position.bonus else "rolled"
+        say(f"{LETTERS[answer.position.turn]} has {got} {answer.roll}.", bold=True)
         draw(([(f"{n}) {action(move)}", None)] for n, move in enumerate(answer.moves, 1)), 2)
         draw(refusal_lines(answer), 2)
         numbered = {str(n): move for n, move in enumerate(answer.moves, 1)}

@@ -136,7 +136,7 @@ def _show_unknown(rules: Rules, blocker: Blocker | None, timed_out: bool) -> Non
     say("Time ran out." if timed_out else "Search found no game, and induction no proof.", 2)
     if blocker:
         say(
-            f"This position, with a roll of {blocker.roll}, blocks the proof. It may be unreachable.",
+            f"This position, with a {blocker.roll} rolled, blocks the proof. It may be unreachable.",
             2,
         )
         click.echo()

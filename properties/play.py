@@ -100,7 +100,7 @@ def winnable(scene: Scene) -> Bool:
     complaint=lambda step: f"{the_move(step)}, against the limit on sixes.",
 )
 def limit_on_sixes(step: Step) -> Bool:
-    """Where sixes are limited, each is counted, and the third advances nothing and ends the turn."""
+    """Where sixes are limited, each counts, and the third advances nothing and ends the turn."""
     before, after = step.before.position, step.after.position
     nothing_advances = all_of((p.new == p.old) | (p.is_own & p.sent_back) for p in changes(step))
     ends = nothing_advances & (after.turn != step.mover) & (after.sixes == 0)

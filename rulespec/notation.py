@@ -148,7 +148,8 @@ class PositionReader:
                 f"{other_place} stand on the same field"
             )
         if len(crowd) > 2 and variant.two_per_field:
-            yield f"three pieces stand on the field that is progress {crowd[0][1]} of player {crowd[0][0]}"
+            player, place = crowd[0]
+            yield f"three pieces stand where player {player} has progress {place}"
 
     def _check_winner(self, position: Position[int], claimed: Any) -> None:
         scene = Scene(self.rules, position)

@@ -200,7 +200,8 @@ def test_a_full_disk_is_one_message(run):
 
 
 def test_quick_commands_load_no_solver():
-    code = "from rulespec.cli.main import rulespec as c; import sys; c(['moves', 'classic', 'opening'], standalone_mode=False); print(*sys.modules)"
+    code = "from rulespec.cli.main import rulespec as c; import sys;"
+    code += "c(['moves', 'classic', 'opening'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True
     ).stdout.split()

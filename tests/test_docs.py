@@ -90,5 +90,5 @@ def test_every_name_is_documented(page, names):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
+        for link in re.findall(r"\]\(([^)#:]+)[)#]", BLOCK.sub("", page.read_text("utf-8"))):
             assert (page.parent / link).exists(), (page.name, link)

@@ -124,7 +124,8 @@ int main(void) {
   rulespec_position at; rulespec_move moves[RULESPEC_MAX_MOVES]; int roll;
   while (fread(&at, sizeof at, 1, stdin) && fread(&roll, sizeof roll, 1, stdin)) {
     const int count = rulespec_moves(&at, roll, moves);
-    for (size_t i = 0; i < count * sizeof *moves / sizeof(int); i++) printf("%d ", ((int *)moves)[i]);
+    for (size_t i = 0; i < count * sizeof *moves / sizeof(int); i++)
+      printf("%d ", ((int *)moves)[i]);
     puts("");
   }
 }

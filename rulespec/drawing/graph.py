@@ -90,7 +90,8 @@ def _board(rules: Rules) -> Iterator[str]:
             here, there = (_node(key_of(board, player, p)) for p in (place, place + 1))
             yield f"{here} -> {there} [label={'next' if place else 'enter'}_{LETTERS[player]}]"
         for piece in range(1, board.pieces + 1):
-            yield f"{LETTERS[player]}{piece} [shape=triangle]; {me} -> {LETTERS[player]}{piece} [label=owns]"
+            name = f"{LETTERS[player]}{piece}"
+            yield f"{name} [shape=triangle]; {me} -> {name} [label=owns]"
 
 
 def _graph(rules: Rules, title: str, styled: Sequence[tuple[Edge, str]]) -> str:

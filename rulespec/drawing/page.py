@@ -32,7 +32,8 @@ def page_html(page: Page) -> str:
         Path(__file__).with_name(f"page.{kind}").read_text("utf-8") for kind in ("css", "js")
     )
     rows = [
-        f'<tr><th class="{escape(verdict)}">{escape(verdict)}</th><td>{escape(name)}</td><td>{escape(remark)}</td></tr>'
+        f'<tr><th class="{escape(verdict)}">{escape(verdict)}</th>'
+        f"<td>{escape(name)}</td><td>{escape(remark)}</td></tr>"
         for verdict, name, remark in page.verdicts
     ]
     return "\n".join(
@@ -86,5 +87,6 @@ def _viewer(game: Game, offends: bool) -> Iterator[str]:
     ):
         about = f"{position_text(position)}: {status(rules, position)}"
         yield f'<li data-position="{escape(about)}">{escape(caption)}</li>'
-    yield "</ol>\n<small>Keys: ← → Home End. Small letters mark start fields, and squares the goals.</small>"
+    yield "</ol>\n<small>Keys: ← → Home End."
+    yield "Small letters mark start fields, and squares the goals.</small>"
     yield "</div></div>"

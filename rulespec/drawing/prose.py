@@ -28,7 +28,7 @@ _LANDING = {
 }
 _ENTRY = {
     "always": "Entering captures whoever stands on the start field, even if safe or in a pair.",
-    "when-full": "Entering on a start field with two pieces evicts the opponent who came least far.",
+    "when-full": "Entering on a full start field evicts the opponent who came least far.",
 }
 _THIRD = {
     "void": "The third of those in a row is void, and the turn passes.",
@@ -81,7 +81,7 @@ def _turn(v: Variant) -> Iterator[str]:
         yield f"The player also rolls again after {_listed(deeds, 'or')}."
     for deed, bonus in (("A capture", v.capture_bonus), ("Finishing a piece", v.finish_bonus)):
         if bonus:
-            yield f"{deed} earns a bonus move of {bonus} fields, which is lost if no piece can play it."
+            yield f"{deed} earns a bonus move of {bonus} fields, if a piece can play it."
     if v.tries > 1:
         yield f"A player {_TRIES[v.tries_when]} gets {v.tries} rolls to enter."
 
@@ -97,8 +97,8 @@ def _moving(rules: Rules) -> Iterator[str]:
         yield "It may walk backwards to capture, but never onto or across its own start field."
     if v.stars:
         yield (
-            f"Stars lie on progress {_listed(sorted(set(v.stars)))}. A piece that lands on one jumps "
-            "to the next, capturing at both ends; the last leads to the last goal field."
+            f"Stars lie on progress {_listed(sorted(set(v.stars)))}. A piece that lands on "
+            "one jumps to the next, capturing at both ends; the last leads to the last goal field."
         )
     if v.start_blocks:
         yield "A piece of any colour on any start field cannot be jumped."
@@ -113,9 +113,9 @@ def _meeting(v: Variant) -> Iterator[str]:
     yield "Opposing pieces on the field where a piece lands go back to their yard."
     yield _OWN_LANDING[v.own_landing]
     if v.safe_fields:
-        yield f"Counted from each start field as 1, field {_listed(v.safe_fields)} is safe for all."
+        yield f"Safe for all, counted from each start field as 1: {_listed(v.safe_fields)}."
     if v.own_safe_fields:
-        yield f"A player's own progress {_listed(v.own_safe_fields)} is safe for that player."
+        yield f"Safe for a player alone: its own progress {_listed(v.own_safe_fields)}."
     if v.safe_fields or v.own_safe_fields:
         yield f"A safe piece {_LANDING[v.safe_landing]}."
     if v.two_per_field:

@@ -10,7 +10,7 @@ from rulespec.position import Position
 from rulespec.rules.settings import Rules
 
 # Dark enough to carry white letters; hues after Okabe and Ito, which stay apart for most eyes.
-COLOURS = ("#c2410c", "#0072b2", "#00795a", "#8a6d00", "#a8407f", "#2a7f9e", "#444444", "#6b3fa0")
+COLOURS = ("#c2410c", "#0072b2", "#00795a", "#8a6d00", "#a8407f", "#444444", "#6b3fa0", "#2a7f9e")
 _SYMBOLS = {"safe": "+", "star": "★"}
 _UNIT = 40
 
@@ -30,8 +30,10 @@ class Picture:
         reach = round(max(abs(c) for key in self.fields for c in self._at(key)) + _UNIT * 0.8)
         box = f'x="{-reach}" y="{-reach}" width="{2 * reach}" height="{2 * reach}"'
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-reach} {-reach} {2 * reach} {2 * reach}" '
-            f'role="img" aria-label="{escape(label)}" font-family="sans-serif" text-anchor="middle">\n'
+            f'<svg xmlns="http://www.w3.org/2000/svg" '
+            f'viewBox="{-reach} {-reach} {2 * reach} {2 * reach}" '
+            f'role="img" aria-label="{escape(label)}" '
+            'font-family="sans-serif" text-anchor="middle">\n'
             f'<rect {box} rx="16" fill="#faf6ec"/>\n{self._board()}{content}</svg>\n'
         )
 
@@ -52,7 +54,8 @@ class Picture:
         else:
             shape = f'circle cx="{x}" cy="{y}" r="16"'
         dashes = ' stroke-dasharray="4 3"' * (field.kind == "yard")
-        outline = f'<{shape} fill="#fff" stroke="{colour}" stroke-width="{1 if owner is None else 2.5}"{dashes}/>'
+        width = 1 if owner is None else 2.5
+        outline = f'<{shape} fill="#fff" stroke="{colour}" stroke-width="{width}"{dashes}/>'
         return outline + (_text(x, y, label, colour, 16) if label else "") + "\n"
 
     def pieces(self, position: Position[int]) -> str:
@@ -66,7 +69,8 @@ class Picture:
                 )
                 label = LETTERS[owner] + (str(n) if (n := owners.count(owner)) > 1 else "")
                 drawn.append(
-                    f'<circle cx="{x + dx}" cy="{y + dy}" r="{14 if is_alone else 10}" fill="{COLOURS[owner]}"/>'
+                    f'<circle cx="{x + dx}" cy="{y + dy}" r="{14 if is_alone else 10}" '
+                    f'fill="{COLOURS[owner]}"/>'
                     + _text(x + dx, y + dy, label, "#fff", 15 if is_alone else 11)
                 )
         return "\n".join(drawn)
@@ -87,7 +91,8 @@ class Picture:
 
 
 def _text(x: float, y: float, text: str, colour: str, size: int) -> str:
-    return f'<text x="{x}" y="{y}" dy=".35em" fill="{colour}" font-size="{size}" font-weight="bold">{text}</text>'
+    style = f'fill="{colour}" font-size="{size}" font-weight="bold"'
+    return f'<text x="{x}" y="{y}" dy=".35em" {style}>{text}</text>'
 
 
 def position_svg(rules: Rules, position: Position[int]) -> str:

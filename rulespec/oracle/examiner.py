@@ -38,7 +38,7 @@ class Examiner:
         )
 
     def first_slip(self, plies: list[Ply]) -> tuple[Exchange, list[Ply]] | None:
-        """Where a steered engine first leaves the game. All its later answers are beside the point."""
+        """Where a steered engine first leaves the game. Its later answers say nothing."""
         position = self.rules.opening
         for length, ply in enumerate(plies):
             exchange = self.put(position, ply.roll, plies[:length])

@@ -1,4 +1,4 @@
-"""The first questions of `identify`, which settle what cannot be symbolic: opening, die and goal."""
+"""The first questions of `identify`, on what cannot be symbolic: opening, die and goal."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -23,7 +23,8 @@ def setting_text(options: dict[str, Any]) -> str:
     def typed(option: str, value: Any) -> str:
         if isinstance(value, list | tuple):
             return f"'{option}={compact(value)}'"
-        return f"{option}={'unset' if value is None else value if isinstance(value, str) else compact(value)}"
+        word = "unset" if value is None else value if isinstance(value, str) else compact(value)
+        return f"{option}={word}"
 
     return " ".join(f"--set {typed(*entry)}" for entry in options.items())
 

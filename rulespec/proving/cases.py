@@ -57,7 +57,7 @@ class Splitter:
         return Substitution([(self.model.choice, choice), (first, chosen), (chosen, first)])
 
     def mirror_images(self, parts: list[Bool]) -> list[list[Bool]]:
-        """The parts with other pieces in the first one's role. If they are impossible, so is each."""
+        """The parts with other pieces in the first one's role, which are as impossible."""
         swapped = [list(map(choice, parts)) for choice in self.choices]
         return [list(map(mover, image)) for image in swapped for mover in self.movers]
 

@@ -75,7 +75,8 @@ class _File:
             lets.append(f"  (let (({inner.names[id(term)]} {inner.expression(term)}))\n")
         parameters = " ".join(f"({v.name} {inner.sort(v)})" for v in variables)
         body = f"(and {' '.join(map(inner.in_range, variables))} {inner.formula(invariant)})"
-        return f"(define-fun invariant ({parameters}) Bool\n{''.join(lets)}  {body}{')' * len(lets)})\n"
+        head = f"(define-fun invariant ({parameters}) Bool\n"
+        return f"{head}{''.join(lets)}  {body}{')' * len(lets)})\n"
 
     def invariant(self, numbers: Sequence[Value]) -> str:
         self.parts.append(self.writer.define(numbers))

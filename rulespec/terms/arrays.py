@@ -61,7 +61,7 @@ class Interpreter:
         if op == "not":
             return ~args[0]
         if op == "where":
-            # Several times faster than np.where. What wraps around in one half unwraps in the other.
+            # Faster than np.where. If the difference wraps around, the sum wraps back.
             condition, then, otherwise = args
             gap = np.subtract(then, otherwise, dtype=self._dtype)
             return np.add(np.multiply(condition, gap), otherwise, dtype=self._dtype)

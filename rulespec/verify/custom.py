@@ -29,8 +29,8 @@ def vet(rules: Rules, claim: Property) -> None:
             differs = (term != shuffled(term)) & (not condition.on_step or model.allowed)
             if not isinstance(refuter.refute(differs, 20), Refutation):
                 raise InputError(
-                    f"the property {claim.name} may depend on the order of a player's pieces, which "
-                    "means nothing; count them, or put them in order with sort(pieces)"
+                    f"the property {claim.name} may depend on the order of a player's pieces, "
+                    "which means nothing; count them, or put them in order with sort(pieces)"
                 )
 
 

@@ -135,7 +135,7 @@ class Question:
     # Proofs
 
     def plain_proof(self) -> Proof | None:
-        """Induction with no lemmas. It shares nothing with other questions, so threads may run it."""
+        """Induction with no lemmas. It needs nothing of other questions, so threads may run it."""
         if self._plain is None:
             self.explorer.budget.report("proving")
             self._plain = self.explorer.prover.exclude(*self.goal, seconds=10)
