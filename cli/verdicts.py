@@ -16,6 +16,7 @@ from rulespec.cli.output import (
     verdict_text,
 )
 from rulespec.drawing.text import Line
+from rulespec.notation import position_text
 from rulespec.proving.induction import Proof
 from rulespec.rules.settings import Rules
 from rulespec.verify.checker import Report, Result
@@ -136,7 +137,7 @@ def _show_unknown(rules: Rules, blocker: Blocker | None, timed_out: bool) -> Non
     say("Time ran out." if timed_out else "Search found no game, and induction no proof.", 2)
     if blocker:
         say(
-            f"This position, with a {blocker.roll} rolled, blocks the proof. It may be unreachable.",
+            f"With a {blocker.roll}, this position blocks the proof. It may be unreachable.",
             2,
         )
         click.echo()
@@ -173,7 +174,8 @@ def difference_sentence(difference: Difference) -> str:
     if difference.verdict == "unknown":
         return "no difference was found, and none was ruled out."
     if difference.causes == ("opening",):
-        return f"the openings differ (start_out is {one.start_out} and {other.start_out})."
+        openings = (position_text(rules.opening) for rules in (difference.first, difference.second))
+        return f"the openings differ ({' and '.join(openings)})."
     if difference.causes == ("die",):
         return f"the dice differ ({list(one.die)} and {list(other.die)})."
     return f"because of {', '.join(difference.causes)}."

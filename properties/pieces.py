@@ -34,7 +34,7 @@ def _was_punished(step: Step, piece: Change) -> Bool:
 
 @every_step(complaint=lambda step: f"{the_move(step)}, and the pieces do not add up after it.")
 def piece_conservation(step: Step) -> Bool:
-    """No piece appears or vanishes: one moves, and any other that changes place was captured."""
+    """No piece appears or vanishes: one moves; any other was captured, or missed a capture."""
     pieces = list(changes(step))
     walked = [p.is_own & (p.old == step.origin) & (p.new == step.target) for p in pieces]
     excused = [

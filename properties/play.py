@@ -1,13 +1,15 @@
 """Claims about the course of play: duties, turns, and the end of the game."""
 
+from collections.abc import Iterator, Sequence
+
 from rulespec.board import START, YARD
 from rulespec.claims import every_position, every_step, some_position
-from rulespec.position import Position
+from rulespec.position import COUNTERS, Position
 from rulespec.properties.changes import changes, opponent_sent_back, the_move
 from rulespec.rules.scene import Scene
 from rulespec.rules.step import Choices, Step
 from rulespec.rules.turns import waits_to_enter
-from rulespec.terms import Bool, all_of, any_of, at_least, implies, not_, where
+from rulespec.terms import Bool, Int, all_of, any_of, at_least, implies, not_, where
 
 
 def _could_play_from(step: Step, place: int) -> Bool:
@@ -42,8 +44,31 @@ def forced_entry(step: Step) -> Bool:
 )
 def no_deadlock(scene: Scene) -> Bool:
     """Until someone has won, some player has a legal move for some roll."""
-    turns = [Scene(scene.rules, Position(scene.pieces, player)) for player in scene.players]
-    return any_of(any_of(Choices(turn, face).legal) for turn in turns for face in scene.rules.faces)
+    return any_of(
+        occurs & any_of(Choices(Scene(scene.rules, position), face).legal)
+        for occurs, position, faces in _chances(scene)
+        for face in faces
+    )
+
+
+def _chances(scene: Scene) -> Iterator[tuple[Bool, Position[Int], Sequence[int]]]:
+    """The rolls that players get while nothing moves: whether, in which position, and which."""
+    rules, turns = scene.rules, [Position(scene.pieces, player) for player in scene.players]
+    yield from ((True, turn, rules.faces) for turn in turns)
+    # Counters bear on what is legal only through a bonus, or through a house rule.
+    if "bonus" in rules.counters:
+        yield scene.position.bonus > 0, scene.position, rules.faces[:1]
+    if not any(name in text.lower() for text in rules.variant.forbid.values() for name in COUNTERS):
+        return
+    yield True, scene.position, rules.faces
+    sixes = [rules.again_on.has(face) for face in rules.faces]
+    counts_sixes = any_of(sixes) & not_(rules.third_six.is_("nothing"))
+    for turn in turns:
+        retries = not_(all_of(sixes)) & waits_to_enter(Choices(Scene(rules, turn), 0))
+        for misses in range(1, rules.counters["misses"] + 1):
+            yield retries & (misses < rules.tries.value), turn._replace(misses=misses), rules.faces
+        for number in range(1, rules.counters.get("sixes", 0) + 1):
+            yield counts_sixes, turn._replace(sixes=number), rules.faces
 
 
 def _is_six(step: Step) -> Bool:

@@ -178,7 +178,7 @@ def find(
     explorer = Explorer(rules, budget, seed, None if start is None else read_position(rules, start))
     if position is None:
         return finder.find(explorer, expression or "", count)
-    return finder.find_position(explorer, read_position(rules, position))
+    return finder.find_position(explorer, read_position(rules, position, exactly=True))
 
 
 def diff(

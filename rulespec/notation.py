@@ -37,8 +37,11 @@ def lowered(data: Mapping[str, Any]) -> dict[str, Any]:
     return {str(key).strip().lower(): value for key, value in data.items()}
 
 
-def read_position(rules: Rules, given: PositionLike) -> Position[int]:
-    """A position from JSON, its text form or an object, checked against the rules."""
+def read_position(rules: Rules, given: PositionLike, exactly: bool = False) -> Position[int]:
+    """A position from JSON, its text form or an object, checked against the rules.
+
+    Counters that the variant lacks are ignored, or with `exactly`, refused.
+    """
     data: Any = given
     if isinstance(given, Position):
         data = given._asdict()
@@ -47,7 +50,14 @@ def read_position(rules: Rules, given: PositionLike) -> Position[int]:
         if text.lower() == "opening":
             return rules.opening
         data = parse_json(text, "the position") if text[:1] in "{[" else _from_text(text)
-    return PositionReader(rules)(lowered(data) if isinstance(data, Mapping) else data)
+    data = lowered(data) if isinstance(data, Mapping) else data
+    position = PositionReader(rules)(data)
+    for name in COUNTERS if exactly else ():
+        if data.get(name) and name not in rules.counters:
+            raise _impossible(
+                f"{name} is {quoted(data[name])}, but these rules have no such counter"
+            )
+    return position
 
 
 def _from_text(text: str) -> dict[str, Any]:

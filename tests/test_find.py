@@ -106,6 +106,7 @@ def test_the_same_seed_gives_the_same_game():
         ("got-angry", {"third_six": "void"}, "third-six"),
         ("ludo", {"third_six": "yard"}, "third-six"),
         ("classic", {"capture_bonus": 20}, "bonus"),
+        ("classic", {"seating": [0, 1]}, "capture"),
     ],
 )
 def test_diff_names_the_rule_and_its_game_is_legal_in_both(preset, changes, cause):

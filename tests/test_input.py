@@ -64,6 +64,8 @@ MOVES = ["moves", "classic", "--set", "players=2"]
         (["find", "classic", "roll % turn"], "must be a constant"),
         (["find", "classic", "-" * 200 + "1"], "nested more than 100 levels"),
         (["find", "classic", "any(a == b for a in range(999) for b in range(999))"], "more than 50,000"),
+        (["find", "classic", "any(won(mover) for mover in players)"], "give the loop another"),
+        (["find", "classic", "--set", "players=2", "--position", "0,0,0,1/0,0,0,1 bonus=20"], "no such counter"),
         (["find", "classic"], "give an expression or a position"),
     ],
 )  # fmt: skip

@@ -71,6 +71,13 @@ def test_a_recalled_piece_passes_nothing():
     assert rulespec.check(variant, only=["no-jumping-in-goal"]).verdict == "proved"
 
 
+@pytest.mark.parametrize(("tries", "verdict"), [(2, "proved"), (1, "violated")])
+def test_a_move_that_needs_a_second_try_is_no_deadlock(tries, verdict):
+    house = {"warm-up": "origin == 0 and misses == 0"}
+    variant = rulespec.load_variant(players=2, pieces=1, tries=tries, forbid=house)
+    assert rulespec.check(variant, only=["no-deadlock"]).verdict == verdict
+
+
 def test_hypothesis_finds_failures_and_never_proves():
     variant = rulespec.load_variant(overshoot="bounce", players=2)
     report = rulespec.check(variant, engine="hypothesis", cases=40)

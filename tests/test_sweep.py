@@ -62,6 +62,22 @@ def test_impossible_combinations_are_counted_apart():
     assert (sweep.to_json()["variants"], sweep.to_json()["impossible"]) == (4, 2)
 
 
+def test_a_property_must_read_a_varied_option_as_a_setting():
+    @rulespec.every_position()
+    def fixed(scene):
+        return scene.rules.variant.tries < 3
+
+    @rulespec.every_position()
+    def varying(scene):
+        return scene.rules.tries.value < 3
+
+    asked = {"variant": rulespec.load_variant(players=2, pieces=1), "vary": ["tries=[1,3]"]}
+    [tally] = rulespec.sweep(**asked, properties=[varying], only=["varying"]).results
+    assert tally.when == "fails exactly when tries is 3"
+    with pytest.raises(rulespec.InputError, match="no one value"):
+        rulespec.sweep(**asked, properties=[fixed], only=["fixed"])
+
+
 def test_no_time_is_unknown():
     sweep = rulespec.sweep("classic", ["overshoot"], timeout=0)
     assert (sweep.verdict, sweep.to_json()["results"][0]["unknown"]) == ("unknown", 3)

@@ -63,6 +63,10 @@ class Expression:
             raise InputError(f"the expression is longer than the limit of {MAX_LENGTH} characters")
         self.text = " ".join(text.split())
         self.tree = self._parsed()
+        for loop in ast.walk(self.tree):  # such a name would make it an expression on steps
+            name = loop.target if isinstance(loop, ast.comprehension) else None
+            if isinstance(name, ast.Name) and name.id.lower() in (*STEP_VALUES, "after"):
+                raise self.error(name, "this name belongs to a step; give the loop another")
         names = {node.id.lower() for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
         #: Whether it speaks of a step, and not of a position alone.
         self.on_step = bool(names & {*STEP_VALUES, "after"})

@@ -6,13 +6,14 @@ symmetry is assumed: two cases merge only if they come out as the very same term
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rulespec.model import Model
+from rulespec.proving.simplifying import by_cases, is_wide, without_untouched
 from rulespec.proving.solver import Example
-from rulespec.terms import Bool, Term, Value, where
-from rulespec.terms.graph import Substitution, variables_of
-from rulespec.terms.term import CONSTRUCTORS
+from rulespec.terms import Bool, Term, Value, all_of, not_
+from rulespec.terms.graph import Substitution, conjuncts, variables_of
 
 
 def values_in(example: Example, roots: Sequence[Value]) -> Substitution:
@@ -23,6 +24,8 @@ def values_in(example: Example, roots: Sequence[Value]) -> Substitution:
 class Case(NamedTuple):
     formula: Bool
     renamings: tuple[Substitution, ...] = ()
+    #: More of the formula, which is seldom needed to show it impossible.
+    rest: Bool = True
 
     def renamed(self, value: Value) -> Any:
         for renaming in self.renamings:
@@ -61,6 +64,20 @@ class Splitter:
         swapped = [list(map(choice, parts)) for choice in self.choices]
         return [list(map(mover, image)) for image in swapped for mover in self.movers]
 
+    def in_order(self, parts: list[Bool]) -> Bool:
+        """That pieces which the parts treat alike stand in ascending order.
+
+        Any solution can be brought into that order, so it loses none. Without it, Z3 tries every
+        order of eight pieces in the goal.
+        """
+        known, links = set(map(id, parts)), []
+        for places in self.model.before.pieces:
+            for one, other in pairwise(places):
+                swap = Substitution([(one, other), (other, one)])
+                if all(id(swap(part)) in known for part in parts):
+                    links.append(one <= other)
+        return all_of(links)
+
     def cases(self, formula: Bool) -> Iterator[Case]:
         """Different formulas, of which one can be true exactly if the whole can."""
         if not any(v is self.model.face or v is self.model.choice for v in variables_of([formula])):
@@ -72,22 +89,20 @@ class Splitter:
                 case = choice(mover(formula))
                 if id(case) not in seen:
                     seen[id(case)] = case
-                    yield Case(self.simplified(case), (mover, choice))
+                    passes = choice(mover(self.model.options.passes))
+                    for part in _moving_or_passing(case, passes):
+                        core, rest = without_untouched(part)
+                        yield Case(self.simplified(core), (mover, choice), rest)
 
 
-def by_cases(op: str, args: list[Any]) -> Value:
-    """Compares `0 if captured else place` by cases.
+def _moving_or_passing(formula: Bool, passes: Bool) -> list[Bool]:
+    """Apart, the moved piece simply stands on its target, and a pass changes nothing.
 
-    What is known of `place` before the step then appears unchanged after it, which makes
-    induction over all pairs of pieces about three times faster.
+    That is worth a second question only for an invariant over many pieces.
     """
-    shifts = op == "add" and len(args) == 2 and type(args[1]) is int
-    for index, arg in enumerate(args if op in ("eq", "le") or shifts else ()):
-        if type(arg) is Term and arg.op == "where":
-            condition, then, otherwise = arg.args
-            if type(then) is int and type(otherwise) is Term and otherwise.op in ("var", "add"):
-                before, after = args[:index], args[index + 1 :]
-                branches = [by_cases(op, [*before, part, *after]) for part in (then, otherwise)]
-                lifted: Value = where(condition, *branches)  # type: ignore[arg-type]
-                return lifted
-    return CONSTRUCTORS[op](*args)
+    if not isinstance(passes, Term) or not any(map(is_wide, conjuncts(formula))):
+        return [formula]
+    return [
+        Substitution([(passes, value), (not_(passes), not value)])(formula) & (passes == value)
+        for value in (False, True)
+    ]

@@ -69,7 +69,7 @@ class _File:
         """The invariant takes a position's numbers, and includes their ranges."""
         inner, variables = SmtWriter(), [v for v in self.state if isinstance(v, Term)]
         inner.names = {id(v): v.name for v in variables}
-        lets = []
+        lets: list[str] = []
         for term in walk([invariant], inner.names):
             inner.names[id(term)] = f"i{len(lets)}"
             lets.append(f"  (let (({inner.names[id(term)]} {inner.expression(term)}))\n")

@@ -6,7 +6,7 @@ case, "somebody can move" is easy to prove even where barriers can stand in a ro
 """
 
 from rulespec.board import YARD, Board
-from rulespec.proving.cases import by_cases
+from rulespec.proving.simplifying import by_cases
 from rulespec.rules.scene import Scene
 from rulespec.terms import Bool, Int, all_of, any_of, not_, variable, where
 from rulespec.terms.graph import Substitution

@@ -16,6 +16,8 @@ from rulespec.terms.graph import Substitution, conjuncts, walk
 _LARGE = 1500
 # Parts with fewer terms than this are not worth a round of their own.
 _TINY = 20
+# The seconds that a question gets before we take the trouble to order the pieces in it.
+_QUICK = 0.3
 
 
 #: A case of `counting`, and the parts of a formula that are impossible in it.
@@ -64,6 +66,8 @@ class Refuter:
         gave_up = False
         for case in self.splitter.cases(formula):
             answer = solve(case.formula, self.budget, seconds)
+            if answer is not Outcome.IMPOSSIBLE and case.rest is not True:
+                answer = solve(case.formula & case.rest, self.budget, seconds)
             if isinstance(answer, dict):
                 return case.original(answer, self.variables)
             gave_up |= answer is Outcome.GAVE_UP
@@ -105,7 +109,11 @@ class Refuter:
         needed = conjuncts(case.formula)
         needed += [part for group in groups if len(walk(group[:1])) < _TINY for part in group]
         while True:
-            answer = solve(case.renamed(all_of(needed)), self.budget, seconds)
+            formula = all_of(needed)
+            answer = solve(case.renamed(formula), self.budget, min(seconds, _QUICK))
+            if answer is Outcome.GAVE_UP:
+                formula &= self.splitter.in_order(needed)
+                answer = solve(case.renamed(formula), self.budget, seconds)
             if not isinstance(answer, dict):
                 return needed if answer is Outcome.IMPOSSIBLE else None
             example = case.original(answer, self.variables)

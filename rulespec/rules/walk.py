@@ -23,8 +23,8 @@ class Walk:
         self.enters: Bool = self.origin == YARD
 
         ahead = self.origin + throw.distance
-        self.overshoots = not_(backward | self.enters) & (ahead > board.last)
-        self.bounces = self.overshoots & rules.overshoot.is_("bounce")
+        self.overshoots: Bool = not_(backward | self.enters) & (ahead > board.last)
+        self.bounces: Bool = self.overshoots & rules.overshoot.is_("bounce")
         self.clamps = self.overshoots & rules.overshoot.is_("clamp")
 
         forward = where(self.bounces, 2 * board.last - ahead, where(self.clamps, board.last, ahead))

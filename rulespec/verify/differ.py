@@ -21,7 +21,7 @@ from rulespec.verify.checker import evidence_json
 from rulespec.verify.explorer import Explorer
 from rulespec.verify.reach import Finding, Question
 
-_BOARD = ("seats", "spacing", "track", "goal", "has_finish", "seating", "pieces")
+_BOARD = ("seats", "spacing", "track", "goal")
 # Bookkeeping that shows only in later steps, and that one of the two variants may not keep.
 _MEMORY = ("sixes", "last_moved")
 
@@ -77,16 +77,11 @@ def diff(first: Rules, second: Rules, budget: Budget, seed: int) -> Difference:
 
 def _check_same_board(first: Rules, second: Rules) -> None:
     for name in _BOARD:
-        if getattr(first.board, name) != getattr(second.board, name):
-            option = "goal_kind" if name == "has_finish" else name
-            if name == "seating" and first.variant.players != second.variant.players:
-                option = "players"
-            one, other = (
-                getattr(r.board if option == name else r.variant, option) for r in (first, second)
-            )
+        one, other = getattr(first.board, name), getattr(second.board, name)
+        if one != other:
             raise InputError(
-                f"the variants have different boards, so their positions cannot be compared: "
-                f"{option} is {one} in the first and {other} in the second"
+                "the variants have different boards, so their positions cannot be compared: "
+                f"{name} is {one} in the first and {other} in the second"
             )
 
 
@@ -106,6 +101,7 @@ def _parts(rules: Rules, step: Step) -> Bool:
     outcome = (step.target != twin.target) | (
         _unequal(mine, other) & _unequal(*map(_sorted, (mine, other)))
     )
+    outcome |= step.after.over != twin.after.over
     return any_of(a != b for a, b in offers) | ((step.choice < len(theirs.walks)) & outcome)
 
 

@@ -7,12 +7,13 @@ lemma that it finds is then tried on all lanes.
 
 from collections.abc import Callable, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from rulespec.budget import Budget
 from rulespec.claims import Condition
+from rulespec.errors import InputError
 from rulespec.game import Game
 from rulespec.model import Model
 from rulespec.proving.induction import Proof, Prover
@@ -24,13 +25,28 @@ from rulespec.terms import Bool, all_of, any_of, not_, variable
 from rulespec.terms.arrays import Array, Interpreter, in_table
 from rulespec.terms.graph import walk
 from rulespec.variants.family import Family, Point
-from rulespec.variants.options import GEOMETRY, OPTIONS
+from rulespec.variants.options import GEOMETRY, OPTIONS, Variant
 from rulespec.verify.reach import Finding
 
 UNKNOWN, FOUND, UNREACHABLE = 0, 1, 2
 
 _LANES = 1024
 _LARGEST_WATCHED = 8000  # terms in a goal that is worth testing at every random step
+
+
+class _Guarded:
+    """One of the family's variants, which refuses to speak for the others where they differ."""
+
+    def __init__(self, variant: Variant, varied: list[str]) -> None:
+        self._variant, self._varied = variant, varied
+
+    def __getattr__(self, option: str) -> Any:
+        if option in self._varied:
+            raise InputError(
+                f"a property reads rules.variant.{option}, which has no one value while it is "
+                f"varied; write rules.{option}.value, .on, .is_(value) or .has(member)"
+            )
+        return getattr(self._variant, option)
 
 
 class Together:
@@ -42,6 +58,8 @@ class Together:
             for number, (axis, value) in enumerate(zip(family.axes, points[0], strict=True))
         ]
         rules = Rules(family.variants[points[0]], self._open_options(family))
+        varied = [option for option in OPTIONS if len(getattr(rules, option).cases) > 1]
+        rules.variant = cast(Any, _Guarded(rules.variant, varied))
         self.model = Model(rules, self.selectors)
         self.machine = Machine(self.model)
         self.prover = Prover(self.model, rules.opening, budget)
