@@ -55,9 +55,11 @@ def show_identity(identity: Identity) -> None:
     say(f"After {plural(identity.questions, 'question')}, the engine's rules look like:")
     draw([[(f"{identity.base.name} {changes}", None)]], 2)
     if not identity.unexplained:
-        say("Every answer fits. To test it in depth, run `rulespec conform` on that variant.")
+        say("Every answer fits. So few questions miss most bugs: run `rulespec conform` for those.")
         return
     heading(f"No option explains {plural(len(identity.unexplained), 'answer')}")
+    say("The engine has a fault or a rule that we lack, which may have bent the options above.", 2)
+    click.echo()
     rules, shown = Rules(identity.variant), set[Cause]()
     for position, roll, answer in identity.unexplained:
         ours = answer_at(rules, position, roll)

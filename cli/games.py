@@ -32,7 +32,7 @@ def show_game(game: Game, shortest: bool = False, last_step: bool = True) -> Non
     rules = game.rules
     start = "the opening" if game.start == rules.opening else position_text(game.start)
     if not game.steps:
-        say(f"No roll is needed: this is {start}.", 2)
+        say(f"The position is {start}.", 2)
     else:
         remark = " (no game is shorter)" if shortest else ""
         say(f"{plural(len(game.steps), 'roll')} from {start}{remark}:", 2)

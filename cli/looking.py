@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -61,20 +61,21 @@ def _entry(name: str, description: str) -> None:
 @click.command()
 @options.variant()
 @click.argument("position", required=False)
-@click.option("--svg", "picture", flag_value="svg", help="Print the board as SVG.")
-@click.option("--dot", "picture", flag_value="dot", help="Print it as a Graphviz graph.")
+@click.option("--svg", is_flag=True, help="Print the board as SVG.")
+@click.option("--dot", is_flag=True, help="Print it as a Graphviz graph.")
 @options.as_json
-def show(variant: Variant, position: str | None, picture: Any, as_json: bool) -> None:
+def show(variant: Variant, position: str | None, svg: bool, dot: bool, as_json: bool) -> None:
     """Print the rules in prose and the board; or the board with POSITION on it."""
     from rulespec.cli.games import show_position
     from rulespec.notation import position_json, read_position
     from rulespec.rules.house import rules_for
     from rulespec.variants.loading import resolved_rules
 
-    if picture and as_json:
-        raise InputError(f"--json and --{picture} both want standard output")
-    if picture:
-        click.echo(rulespec.draw(variant, position or "opening", picture).encode(), nl=False)
+    if svg + dot + as_json > 1:
+        raise InputError("give only one of --svg, --dot and --json")
+    if svg or dot:
+        picture = rulespec.draw(variant, position or "opening", "svg" if svg else "dot")
+        click.echo(picture.encode(), nl=False)
         return
     rules = rules_for(variant)
     shown = read_position(rules, position or "opening")

@@ -28,14 +28,14 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             code = INTERRUPTED
         except BrokenPipeError:
-            code = _without_output(CLOSED_PIPE)
+            code = CLOSED_PIPE
         except InputError as error:
             code = _failed(str(error))
         except OutOfTime:
             click.echo("Undecided: time ran out. Try a longer --timeout.", err=True)
             code = UNDECIDED
         except OSError as error:
-            code = _without_output(_failed(f"input or output failed: {error.strerror or error}"))
+            code = _failed(f"input or output failed: {error.strerror or error}")
         ctx.exit(code or 0)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -45,12 +45,6 @@ class _Commands(click.Group):
 def _failed(message: str) -> int:
     click.echo(f"Error: {plain(message)}", err=True)
     return BAD_INPUT
-
-
-def _without_output(code: int) -> int:
-    """Drops what is still buffered, which Python would fail to write again as it exits."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return code
 
 
 @click.group(
@@ -78,7 +72,9 @@ def main() -> NoReturn:
     try:
         rulespec.main(prog_name="rulespec")
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        _leave(INTERRUPTED)
+    except SystemExit as stop:
+        _leave(stop.code if isinstance(stop.code, int) else 0)
     except Exception:
         import traceback
 
@@ -86,4 +82,12 @@ def main() -> NoReturn:
         click.echo(
             "Error: this is a fault in rulespec, and no verdict. Please report it.", err=True
         )
-        sys.exit(INTERNAL_ERROR)
+    _leave(INTERNAL_ERROR)
+
+
+def _leave(code: int) -> NoReturn:
+    """Exits at once. Python's own exit would wait for a compiler, and free each term singly."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)

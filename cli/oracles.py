@@ -80,7 +80,7 @@ def perft(variant: Variant, as_json: bool, **rest: Any) -> None:
         (f"roll {roll}", "pass" if origin is None else f"{origin} to {target}", paths)
         for (roll, origin, target), paths in counts.by_move.items()
     )
-    say(f"{counts.paths} paths of {plural(counts.depth, 'step')}")
+    say(f"{plural(counts.paths, 'path')} of {plural(counts.depth, 'step')}")
 
 
 _ENGINE = options.stacked(

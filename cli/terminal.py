@@ -5,11 +5,12 @@ import sys
 import time
 from itertools import count
 from os.path import exists
+from textwrap import wrap
 
 import click
 
 from rulespec.cli.games import refusal_lines
-from rulespec.cli.output import HOLDS, UNDECIDED, draw, say
+from rulespec.cli.output import HOLDS, UNDECIDED, columns, draw, say, side_by_side
 from rulespec.drawing.text import LETTERS, Line, action, board_lines, legend, marks, step_text
 from rulespec.errors import InputError
 from rulespec.explain import Answer, answer_at
@@ -90,11 +91,8 @@ class Terminal:
         draw(([(f"{n}) {action(move)}", None)] for n, move in enumerate(answer.moves, 1)), 2)
         draw(refusal_lines(answer), 2)
         numbered = {str(n): move for n, move in enumerate(answer.moves, 1)}
-        while (
-            typed := input(f"1 to {len(numbered)}, u to undo, s to save, q to quit: ")
-            .strip()
-            .lower()
-        ) not in numbered:
+        prompt = f"Your move ({'/'.join(numbered)}), u to undo, s to save, q to quit: "
+        while (typed := input(prompt).strip().lower()) not in numbered:
             if typed in ("q", "quit"):
                 raise _Quit
             if typed in ("s", "save"):
@@ -106,6 +104,8 @@ class Terminal:
                     )
                     return None
                 say("There is no choice of yours to undo.")
+            else:
+                say("Type the number before one of the moves.")
         return numbered[typed]
 
     def _draw(self, answer: Answer | None = None) -> None:
@@ -119,10 +119,17 @@ class Terminal:
         else:
             draw(self.news)
             self.news = []
-        draw([[(f"{LETTERS[p]} {seat}   ", p) for p, seat in enumerate(table.seats)], []], 2)
-        draw(board_lines(rules, table.game.position, marked), 2)
-        say(f"{legend(rules)}, > {'may move' if answer else 'moved'}", 2, dim=True)
-        draw([[], *self.news[-_RECENT:]], 2)
+        board = board_lines(rules, table.game.position, marked)
+        seats: list[Line] = [[(f"{LETTERS[p]} {seat}", p)] for p, seat in enumerate(table.seats)]
+        room = max(20, columns() - max(sum(len(text) for text, _ in line) for line in board) - 7)
+        news: list[Line] = [
+            [(part, line[-1][1])]
+            for line in self.news[-_RECENT:]
+            for part in wrap(line[-1][0], room, subsequent_indent="  ")
+        ]
+        # Beside the board where there is room, so that a small terminal shows all of it.
+        draw(side_by_side(board, [*seats, [], *news[-10:]]), 1)
+        say(f"{legend(rules)}, > {'may move' if answer else 'moved'}", 1, dim=True)
 
     def _autosave(self) -> None:
         if self.path:

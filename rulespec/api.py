@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import random
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -169,6 +170,8 @@ def find(
     """Games that meet an expression or reach a position, from the opening or from `start`."""
     if (expression is None) == (position is None):
         raise InputError("give an expression or a position to find, and not both")
+    if expression and (expression.strip().startswith('{"') or re.match(r"[\d, ]+/", expression)):
+        raise InputError("that looks like a position, not an expression: give it with --position")
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"the count must be from 1 to {MAX_COUNT}")
     from rulespec.verify import finder
@@ -288,7 +291,9 @@ def conform_logs(
     """Tests the games that an engine played with its own dice."""
     from rulespec.oracle.conformance import from_logs
 
-    return from_logs(rules_for(variant), [replay(variant, log) for log in logs]).excusing(known)
+    return from_logs(rules_for(variant), {str(log): replay(variant, log) for log in logs}).excusing(
+        known
+    )
 
 
 def assert_conforms(variant: VariantLike, engine: EngineLike, **options: Any) -> None:

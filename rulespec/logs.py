@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rulespec.errors import InputError, quoted
@@ -10,6 +11,7 @@ from rulespec.game import Game, IllegalStep, Played, Ply, advance
 from rulespec.notation import compact, lowered, position_json, read_position
 from rulespec.position import Position
 from rulespec.rules.settings import Rules
+from rulespec.variants.loading import rule_changes
 
 FORMAT = 1
 MAX_STEPS = 100_000
@@ -129,10 +131,17 @@ def judge(rules: Rules, log: Log) -> Replay:
         try:
             steps.append(_checked(rules, position, entry))
         except IllegalStep as error:
-            fault = Fault(number, entry, error.rule, str(error))
+            fault = Fault(number, entry, error.rule, f"{error}{_other_rules(rules, log)}")
             return Replay(Game(rules, start, tuple(steps)), fault)
         position = steps[-1].after
     return Replay(Game(rules, start, tuple(steps)))
+
+
+def _other_rules(rules: Rules, log: Log) -> str:
+    """`play` stores the rules with the game. If they are not these, that is the likely cause."""
+    stored = log.header.get("rules")
+    changes = rule_changes(rules.variant, stored) if isinstance(stored, dict) else ""
+    return f"; the game was played with {changes}" if changes else ""
 
 
 def _checked(rules: Rules, position: Position[int], entry: Entry) -> Played:
@@ -144,9 +153,20 @@ def _checked(rules: Rules, position: Position[int], entry: Entry) -> Played:
         expected = position_json(rules, played.after)
         for key in differing(expected, entry.next):
             logged = lowered(entry.next).get(key) if isinstance(entry.next, Mapping) else entry.next
-            message = f"{key} should then be {compact(expected.get(key))}, not {quoted(logged)}"
+            message = _discrepancy(key, expected.get(key), logged)
             raise IllegalStep("turn-order" if key == "turn" else f"next-{key}", message)
     return played
+
+
+def _discrepancy(key: str, expected: Any, logged: Any) -> str:
+    if key == "pieces":
+        with suppress(TypeError, ValueError):
+            for player, (ours, theirs) in enumerate(zip(expected, logged, strict=True)):
+                if sorted(theirs) != ours:
+                    return (
+                        f"player {player} should then stand on {ours}, not {quoted(sorted(theirs))}"
+                    )
+    return f"{key} should then be {compact(expected)}, not {quoted(logged)}"
 
 
 def differing(expected: Mapping[str, Any], reported: Any) -> Iterable[str]:

@@ -140,7 +140,7 @@ def test_junit_and_known_failures(run, tmp_path):
     known.write_text("\ufeff# accepted\r\n\r\n" + known.read_text().upper(), encoding="utf-8")
     assert run("conform", *SMALL_FLAGS, "--known", known, *engine).exit_code == 0
     assert ElementTree.parse(junit).find("testcase/failure") is None
-    assert "was made for spacing" in run("conform", "classic", *engine).stderr
+    assert "other rules: spacing = 4" in run("conform", "classic", *engine).stderr
     suite.write_text(suite.read_text().splitlines()[0])
     assert run("conform", *SMALL_FLAGS, *engine).exit_code == 2
 
@@ -152,7 +152,10 @@ def test_junit_and_known_failures(run, tmp_path):
         ("import os; os.write(1, b'{\"moves\": []}'); os.read(0, 999); os.read(0, 1)", "flush"),
         ("print('Welcome!', flush=True); input()", "'Welcome!', which is not JSON"),
         ("while True: print('x' * 9999, end='')", "longer than"),
-        ("input(); print('{\"moves\": [1]}', flush=True)", "must answer"),
+        (
+            "input(); print('{\"moves\": [1]}', flush=True)",
+            "malformed: Expected `object`, got `int` - at `$.moves[0]`",
+        ),
         ('while input(): print(\'{"error": "no"}\', flush=True)', "refused every request"),
     ],
 )

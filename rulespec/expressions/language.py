@@ -199,6 +199,8 @@ class _Evaluation:
             raise self.error(node, f"{name} is a function: write {_signature(name)}")
         if name == "players":
             raise self.error(node, "players is for loops, as in any(won(p) for p in players)")
+        if len(name) == 1 and node.id in "ABCDEFGH":
+            raise self.error(node, f"players go by number: {node.id} is {ord(name) - ord('a')}")
         known = [*scope.bound, *POSITION_VALUES, *STEP_VALUES]
         raise self.error(node, unknown_name("name", name, known))
 
@@ -235,10 +237,7 @@ class _Evaluation:
         if len(args) != len(parameters):
             raise self.error(node, f"write {_signature(name)}")
         self._spend(node, scope.scene.board.pieces)
-        values = [
-            self._player(arg, scope) if parameter == "player" else self.number(arg, scope)
-            for parameter, arg in zip(parameters, args, strict=True)
-        ]
+        values = [self._argument(*pair, scope) for pair in zip(parameters, args, strict=True)]
         return call(scope.scene, *values)
 
     def _contenders(self, node: ast.Call, scope: _Scope) -> list[Int]:
@@ -254,11 +253,17 @@ class _Evaluation:
             raise self.error(node, "min and max need values, and their loops take no `if`")
         return values
 
-    def _player(self, node: ast.expr, scope: _Scope) -> Int:
-        player, players = self.number(node, scope), scope.scene.players
-        if isinstance(node, ast.Constant) and player not in players:
-            raise self.error(node, f"there is no player {player}: they are 0 to {players[-1]}")
-        return player % len(players)
+    def _argument(self, kind: str, node: ast.expr, scope: _Scope) -> Int:
+        """A literal that is off the board is a slip, and would make a claim hold for nothing."""
+        number, board = self.number(node, scope), scope.scene.board
+        size = {"player": len(board.players), "field": board.ring, "progress": board.last + 1}.get(
+            kind
+        )
+        is_literal = isinstance(getattr(node, "operand", node), ast.Constant)
+        if size and is_literal and number not in range(size):
+            names = "progress values" if kind == "progress" else f"{kind}s"
+            raise self.error(node, f"there is no {kind} {number}: {names} are 0 to {size - 1}")
+        return number % len(board.players) if kind == "player" else number
 
     def _constant(self, node: ast.expr, scope: _Scope) -> int:
         value = self.number(node, scope)
@@ -292,7 +297,7 @@ class _Evaluation:
             case ast.Name(id=name) if name.lower() == "players":
                 items = scope.scene.players
             case ast.Call(func=ast.Name(id="places"), args=[player], keywords=[]):
-                items = scope.scene.pieces_of(self._player(player, scope))
+                items = scope.scene.pieces_of(self._argument("player", player, scope))
             case ast.Call(func=ast.Name(id="range"), args=[_] | [_, _] as ends, keywords=[]):
                 items = range(*[self._constant(end, scope) for end in ends])
             case ast.Tuple(elts=elements) | ast.List(elts=elements) | ast.Set(elts=elements):

@@ -14,9 +14,9 @@ ALIGN = 64
 # much as `_CALL` lanes. Both grow with the graph alike.
 _WORTH_COMPILING = 600_000
 _CALL = 10_000
-# LLVM's time grows faster than the graph, and it cannot be interrupted.
+# LLVM's time grows faster than the graph: large ones get no optimisation, and huge ones no code.
 _LARGE = 10_000
-_LARGEST_COMPILED = 30_000
+_LARGEST_COMPILED = 100_000
 
 
 class Kernel:

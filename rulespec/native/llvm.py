@@ -1,8 +1,9 @@
 """Writing terms as LLVM IR over vectors, one position a lane, and compiling it."""
 
 import ctypes
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
+from threading import Thread
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -25,6 +26,13 @@ def host_lanes() -> int:
     """How many bytes the processor's widest vectors hold."""
     features = _host()[1]
     return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
+
+
+def _interruptibly(work: Callable[[], None]) -> None:
+    """LLVM cannot be stopped, but Ctrl-C need not wait for it."""
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    thread.join()
 
 
 class VectorWriter(BitWriter):
@@ -143,7 +151,7 @@ class Function:
             builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
             builder.getModulePassManager().run(module, builder)
         self._engine = llvm.create_mcjit_compiler(module, machine)  # owns the code
-        self._engine.finalize_object()
+        _interruptibly(self._engine.finalize_object)
         signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_int64)
         self._run = signature(self._engine.get_function_address("run"))
 

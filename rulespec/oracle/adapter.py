@@ -25,6 +25,12 @@ class AdapterError(InputError):
     """The engine broke the protocol, so nothing can be said about its rules."""
 
 
+def steering_hint(steer: bool) -> str:
+    if steer:
+        return ' With --steer, a request has a "game" from the opening in place of a "position".'
+    return " If it takes games and no positions, add --steer."
+
+
 @contextmanager
 def connected(engine: EngineLike, timeout: float) -> Iterator[Ask]:
     """Its answers are checked for their form. A process and its children end with the block."""
@@ -57,27 +63,33 @@ def _called(function: Callable[[Any, int], Any], request: dict[str, Any]) -> Any
         ) from None
 
 
-def _well_formed(request: dict[str, Any], answer: Any) -> Any:
-    def is_move(move: Any) -> bool:
-        if type(move) is not dict or type(after := move.get("next")) is not dict:
-            return False
-        ends, rows = {type(move.get("from")), type(move.get("to"))}, after.get("pieces")
-        return (
-            ends in ({int}, {type(None)})
-            and type(after.get("turn")) is int
-            and type(rows) is list
-            and all(type(row) is list and all(type(place) is int for place in row) for row in rows)
-        )
+class _Next(msgspec.Struct):
+    pieces: list[list[int]]
+    turn: int
 
-    moves = answer.get("moves") if type(answer) is dict else None
-    if (type(moves) is list and all(map(is_move, moves))) or (
-        type(answer) is dict and moves is None and "error" in answer
-    ):
-        return answer
-    raise AdapterError(
-        'the engine must answer {"moves": [{"from", "to", "next": {"pieces", "turn"}}, ...]} or '
-        f'{{"error"}}\n  request: {_shown(request)}\n  answer:  {_shown(answer)}'
-    )
+
+class _Move(msgspec.Struct):
+    next: _Next
+    origin: int | None = msgspec.field(default=None, name="from")
+    to: int | None = None
+
+    def __post_init__(self) -> None:
+        if (self.origin is None) != (self.to is None):
+            raise ValueError("`from` and `to` are both null for a pass, and else both numbers")
+
+
+class _Answer(msgspec.Struct):
+    moves: list[_Move]
+
+
+def _well_formed(request: dict[str, Any], answer: Any) -> Any:
+    if not (type(answer) is dict and "error" in answer and answer.get("moves") is None):
+        try:
+            msgspec.convert(answer, _Answer)
+        except msgspec.ValidationError as error:
+            shown = f"\n  request: {_shown(request)}\n  answer:  {_shown(answer)}"
+            raise AdapterError(f"the engine's answer is malformed: {error}{shown}") from None
+    return answer
 
 
 def _shown(data: Any) -> str:
@@ -98,7 +110,8 @@ class _Process:
             )
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
-            raise AdapterError(f"cannot start {quoted(command[0])}: {cause}") from None
+            hint = "give a program and its arguments as separate words, as in: -- node adapter.js"
+            raise AdapterError(f"cannot start {quoted(command[0])}: {cause}; {hint}") from None
         self._requests: SimpleQueue[bytes | None] = SimpleQueue()
         self._answers: SimpleQueue[bytes] = SimpleQueue()
         self._complaints = b""

@@ -1,7 +1,7 @@
 """`conform`: running an engine through a suite, and turning its mismatches into findings."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from rulespec.files import PathLike
 from rulespec.game import Game, Ply, play_through
 from rulespec.logs import Replay
 from rulespec.notation import PositionReader, position_json
-from rulespec.oracle.adapter import AdapterError, Ask
+from rulespec.oracle.adapter import AdapterError, Ask, steering_hint
 from rulespec.oracle.alternatives import Exchange, explanation
 from rulespec.oracle.examiner import Examiner
 from rulespec.oracle.mismatches import Cause
@@ -120,7 +120,7 @@ def examine(examiner: Examiner, explorer: Explorer, cases: Iterable[Case]) -> Co
     if not asked:
         raise InputError("there were no cases to ask")
     if errors == asked:
-        hint = "" if examiner.steer else " If it takes games and no positions, add --steer."
+        hint = steering_hint(examiner.steer)
         raise AdapterError(
             f"the engine refused every request: {quoted(exchange.answer['error'], 200)}.{hint}"
         )
@@ -213,24 +213,29 @@ def _smaller(rules: Rules, position: Position[int]) -> Iterator[Position[int]]:
                 yield read(option._asdict())
 
 
-def from_logs(rules: Rules, replays: list[Replay]) -> Conformance:
+def from_logs(rules: Rules, replays: Mapping[str, Replay]) -> Conformance:
     """Each log's first illegal step is a case of the rule that it breaks."""
     faulty = defaultdict(list)
-    for replay in replays:
+    for file, replay in replays.items():
         if replay.fault:
-            faulty[Cause("logs a step against the rules", replay.fault.rule)].append(replay)
+            faulty[Cause("logs a step against the rules", replay.fault.rule)].append((file, replay))
     findings = []
     for cause, group in faulty.items():
-        game, fault = min(group, key=lambda replay: len(replay.game.steps))
+        file, (game, fault) = min(group, key=lambda entry: len(entry[1].game.steps))
         assert fault is not None
         roll = game.position.bonus or (
             fault.entry.ply.roll if cause.rule != "die" else rules.faces[0]
         )
-        observed = {"logged": fault.entry.to_json(), "reason": fault.reason}
+        observed = {
+            "log": file,
+            "step": fault.number,
+            "logged": fault.entry.to_json(),
+            "reason": fault.reason,
+        }
         findings.append(
             Finding(cause, len(group), answer_at(rules, game.position, roll), observed, game)
         )
-    steps = sum(len(replay.game.steps) + bool(replay.fault) for replay in replays)
+    steps = sum(len(replay.game.steps) + bool(replay.fault) for replay in replays.values())
     if not steps:
         raise InputError("the logs hold no steps to check")
     return Conformance(rules, steps, findings)

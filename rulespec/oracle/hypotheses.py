@@ -6,6 +6,7 @@ from typing import Any
 from rulespec.model import Model
 from rulespec.rules.settings import OpenNumber, OpenSet, Rules, Setting
 from rulespec.terms import Bool, Int, Term, all_of, implies, variable
+from rulespec.terms.graph import Substitution
 from rulespec.variants.loading import load_variant
 from rulespec.variants.options import DUTIES, GEOMETRY, OPTIONS, Variant
 from rulespec.variants.validation import choices_of
@@ -61,6 +62,19 @@ class Hypotheses:
         stacks, limited = self.rules.own_landing.is_("stack"), self.rules.two_per_field.on
         out = self.base.start_out
         return all_of([implies(out > 1, stacks), implies(limited, out <= 2)])
+
+    def is_possible(self, guess: Guess) -> bool:
+        return bool(Substitution(zip(self.selectors.values(), guess, strict=True))(self.possible))
+
+    def reversions(self, guess: Guess, home: Guess) -> list[dict[int, int]]:
+        """Each change from home, as the values that undo it. The duties are one change."""
+        changes: dict[object, dict[int, int]] = {}
+        for index, (option, part) in enumerate(self.selectors):
+            if guess[index] != home[index]:
+                changes.setdefault(option if option == "duties" else (option, part), {})[index] = (
+                    home[index]
+                )
+        return list(changes.values())
 
     def guess(self, variant: Variant) -> Guess:
         def number(option: str, part: Any) -> int:

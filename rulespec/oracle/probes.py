@@ -5,7 +5,7 @@ from typing import Any
 
 from rulespec.errors import InputError, quoted
 from rulespec.notation import position_json
-from rulespec.oracle.adapter import AdapterError, Ask
+from rulespec.oracle.adapter import AdapterError, Ask, steering_hint
 from rulespec.rules.settings import Rules
 from rulespec.variants.loading import load_variant
 from rulespec.variants.options import Variant
@@ -25,7 +25,7 @@ def probed(base: Variant, ask: Ask, steer: bool) -> Variant:
     if refusal.get("moves") is None:
         faces = list(_faces(ask, opening, max(base.die)))
         if not faces:
-            hint = "" if steer else " If it takes games and no positions, add --steer."
+            hint = steering_hint(steer)
             error = quoted(ask(opening | {"roll": base.die[0]}).get("error"), 200)
             raise AdapterError(f"the engine refuses the opening with every roll: {error}.{hint}")
         variant = _with(variant, {} if set(faces) == set(base.die) else {"die": faces})

@@ -45,6 +45,7 @@ def comparison(finding: Finding) -> Iterator[str]:
             if r.origin in offered
         )
     elif "logged" in observed:
+        yield f"in        {observed['log']}, step {observed['step']}"
         yield f"logged    {compact(observed['logged'])[:300]}"
         yield f"rule      {observed['reason']}"
     else:

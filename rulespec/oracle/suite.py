@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from rulespec.budget import Budget
-from rulespec.errors import InputError, quoted
+from rulespec.errors import InputError
 from rulespec.files import PathLike, parse_json, read_lines, writing
 from rulespec.game import Ply, check_roll
 from rulespec.notation import PositionReader, lowered, position_json, position_text
@@ -21,7 +21,7 @@ from rulespec.rules.events import objections, reason
 from rulespec.rules.settings import Rules
 from rulespec.search.playouts import play_at_random
 from rulespec.terms import Int, where
-from rulespec.variants.loading import resolved_rules
+from rulespec.variants.loading import resolved_rules, rule_changes
 from rulespec.verify.explorer import Explorer
 
 DEFAULT_MOST = 5000
@@ -185,12 +185,8 @@ def read_suite(rules: Rules, path: PathLike) -> Iterator[Case]:
     _, header = next(records, (0, {}))
     if header.get("format") != FORMAT or not isinstance(header.get("rules"), dict):
         raise InputError(f"{path} is no suite of format {FORMAT}; `oracle generate` makes one")
-    ours = msgspec.json.decode(msgspec.json.encode(resolved_rules(rules.variant)))
-    for option, value in header["rules"].items():
-        if ours.get(option) != value:
-            raise InputError(
-                f"{path} was made for {option} = {quoted(value)}, not {ours.get(option)}"
-            )
+    if changes := rule_changes(rules.variant, header["rules"]):
+        raise InputError(f"{path} was made for other rules: {changes}")
     for number, record in records:
         try:
             position = read(record.get("position"))

@@ -118,7 +118,9 @@ StrategyLike = Strategy | str
 T = TypeVar("T")
 
 
-def resolved(given: StrategyLike, own: Iterable[Strategy] = ()) -> Strategy:
+def resolved(
+    given: StrategyLike, own: Iterable[Strategy] = (), also: Sequence[str] = ()
+) -> Strategy:
     """A strategy from its name, or from an expression for the score."""
     if isinstance(given, Strategy):
         return given
@@ -126,7 +128,7 @@ def resolved(given: StrategyLike, own: Iterable[Strategy] = ()) -> Strategy:
     if name_of(given) in known:
         return known[name_of(given)]
     if name_of(given).replace("-", "").isalpha() and not parse(given).on_step:
-        raise InputError(unknown_name("strategy", given, known))
+        raise InputError(unknown_name("strategy", given, [*also, *known]))
     return Strategy(given, parse(given).value)
 
 

@@ -31,7 +31,9 @@ class Table:
         self.seats = [HUMAN if name_of(seat) == HUMAN else seat for seat in seats]
         #: Each round of the roll-off: the faces, by player.
         self.opening_rolls: list[dict[int, int]] = []
-        self._strategies = {seat: resolved(seat, own) for seat in self.seats if seat != HUMAN}
+        self._strategies = {
+            seat: resolved(seat, own, [HUMAN]) for seat in self.seats if seat != HUMAN
+        }
         for entry in self._strategies.values():
             vet_strategy(self.rules, entry)
 

@@ -58,6 +58,17 @@ class Refuter:
                 return answer
             used.append(broken[0])
 
+    def example(self, formula: Bool, hints: Sequence[Bool], seconds: float) -> Example | None:
+        """Values that meet the formula and the hints. Most parts of those hold by themselves."""
+        parts = conjuncts(all_of(hints))
+        while isinstance(answer := self._refute(formula, seconds), dict):
+            value = Substitution((v, answer[v.name]) for v in self.variables)
+            broken = [part for part in parts if not value(part)]
+            if not broken:
+                return answer
+            formula = all_of([formula, *broken])
+        return None
+
     def _refute(self, formula: Bool, seconds: float) -> Answer:
         terms = walk([formula])
         on_step = any(term is self.model.face or term is self.model.choice for term in terms)

@@ -82,8 +82,13 @@ def parse_setting(text: str) -> tuple[str, Any]:
         raise InputError(f"expected KEY=VALUE, such as overshoot=bounce, found {quoted(text)}")
     if value.strip()[:1] not in ("[", "{", '"', "'", *"0123456789+-"):
         return key, {"true": True, "false": False}.get(value.strip(), value)
-    parsed = _parse_toml(f"value = {value}", f"the value of {key_of(key)}, {quoted(value)},")
-    return key, parsed["value"]
+    try:
+        return key, _parse_toml(f"value = {value}", "")["value"]
+    except InputError:
+        examples = """3, [1, 6] or '["enter", "capture"]'"""
+        raise InputError(
+            f"{key} cannot be {quoted(value)}, which is not valid TOML like {examples}"
+        ) from None
 
 
 def to_toml(variant: Variant) -> str:
@@ -107,6 +112,14 @@ def to_toml(variant: Variant) -> str:
 def resolved_rules(variant: Variant) -> Layer:
     """All that decides how the variant plays, as `load_variant` takes it."""
     return {key: getattr(variant, key) for key in (*OPTIONS, "forbid", "prefer")}
+
+
+def rule_changes(variant: Variant, stored: Mapping[str, Any]) -> str:
+    """In words, where rules that a file holds differ from the variant's; empty if nowhere."""
+    ours = json.loads(json.dumps(resolved_rules(variant)))
+    return ", ".join(
+        f"{key} = {quoted(value)}" for key, value in stored.items() if ours.get(key) != value
+    )
 
 
 def _resolved(source: PathLike, folder: Path, chain: tuple[Path, ...]) -> Layer:

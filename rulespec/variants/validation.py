@@ -53,7 +53,8 @@ def checked_value(key: str, value: Any) -> Any:
         return msgspec.convert(value, Options.__annotations__[key])
     except msgspec.ValidationError as error:
         cause = str(error).replace("`", "").replace(" | null", "").split(" - at ")[0]
-        raise InputError(f"{key} cannot be {quoted(value)}: {cause.lower()}") from None
+        hint = f"; write [{value}]" if cause == "Expected array, got int" else ""
+        raise InputError(f"{key} cannot be {quoted(value)}: {cause.lower()}{hint}") from None
 
 
 def _checked_table(key: str, table: Any) -> dict[str, str]:
@@ -61,6 +62,8 @@ def _checked_table(key: str, table: Any) -> dict[str, str]:
         raise InputError(f'{key} must be a table: [{key}], then lines of name = "text"')
     checked: dict[str, str] = {}
     for name, text in table.items():
+        if key_of(name) in (*OPTIONS, "extends", "with", "description"):
+            raise InputError(f"{name} stands in [{key}], but options go above the first table")
         if not _NAME.fullmatch(name):
             raise InputError(f"{quoted(name)} in [{key}] is no name: use letters, digits and -")
         if name_of(name) in checked:

@@ -6,7 +6,7 @@ from rulespec.game import sorted_choice
 from rulespec.position import Position, settled
 from rulespec.proving.backward import same_as
 from rulespec.search.machine import Path
-from rulespec.terms import Bool, all_of, not_
+from rulespec.terms import Bool, not_
 from rulespec.verify.explorer import Explorer
 
 _QUESTIONS = 24
@@ -24,8 +24,8 @@ def approaches(explorer: Explorer, end: Position[int]) -> Iterator[tuple[Positio
             return
         position, path = trail[-1]
         leads_there = model.allowed & same_as(position, everyone, model.step.after)
-        answer = explorer.prover.refuter.refute(all_of([leads_there, unseen]), 5, hints)
-        if not isinstance(answer, dict):
+        answer = explorer.prover.refuter.example(leads_there & unseen, hints, 5)
+        if answer is None:
             trail.pop()
             continue
         column = explorer.machine.column(answer)

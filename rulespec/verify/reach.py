@@ -237,8 +237,7 @@ class Question:
 
     def _example(self, wanted: Bool, hints: Sequence[Bool], seconds: float) -> Example | None:
         self.explorer.budget.report("choosing a position to aim at")
-        answer = self.explorer.prover.refuter.refute(wanted & all_of(hints), seconds)
-        return answer if isinstance(answer, dict) else None
+        return self.explorer.prover.refuter.example(wanted, hints, seconds)
 
     @property
     def _wanted(self) -> Bool:

@@ -1,0 +1,225 @@
+"""Learning the options of an engine on a known board.
+
+We hold one guess. Each question is the reachable one that tells it from the most of its
+neighbours that still fit. When an answer contradicts the guess, Z3 finds the nearest that fits.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from rulespec.budget import Budget
+from rulespec.oracle.adapter import Ask
+from rulespec.oracle.alternatives import Exchange
+from rulespec.oracle.examiner import Examiner
+from rulespec.oracle.hypotheses import Guess, Hypotheses
+from rulespec.position import COUNTERS
+from rulespec.proving.solver import solve
+from rulespec.rules.scene import Scene
+from rulespec.rules.settings import Rules
+from rulespec.rules.step import NOWHERE, Choices, Step
+from rulespec.search.machine import Machine, Path
+from rulespec.search.playouts import Playouts
+from rulespec.terms import Bool, all_of, any_of, count, implies, not_
+from rulespec.terms.arrays import Array, Interpreter
+from rulespec.variants.options import Variant
+
+MOST_QUESTIONS = 200
+_CONFIRMATIONS = 3
+_LANES = 1 << 17  # the size of one comparison of guesses
+
+
+class Learner:
+    def __init__(
+        self, base: Variant, ask: Ask, steer: bool, budget: Budget, seed: int, known: list[Exchange]
+    ) -> None:
+        self.ask, self.steer, self.budget = ask, steer, budget
+        self.space = Hypotheses(base)
+        self.machine = Machine(self.space.model)
+        self.rng = np.random.default_rng(seed % 2**64)
+        self.home = self.guess = self.space.guess(base)
+        self.exchanges: list[Exchange] = []
+        self.fits: list[Bool] = []
+        self._judges: list[Interpreter] = []
+        self._reported: set[str] = set()
+        self._asked: set[tuple[int, ...]] = set()
+        for exchange in known:
+            self._refit(self._note(exchange))
+
+    def run(self) -> Variant:
+        seen = set()
+        while self.guess not in seen and len(self.exchanges) < MOST_QUESTIONS:
+            if self._defended():
+                seen.add(self.guess)
+                self.guess = self._plainest(self.guess)
+        self._cross_examine()
+        return self.space.variant(self.guess)
+
+    def _cross_examine(self) -> None:
+        """One faulty answer can pass for a house rule, so each change must hold up a few times."""
+        playouts = self._playouts()
+        for plainer in self.space.reversions(self.guess, self.home):
+            rival = tuple(plainer.get(index, value) for index, value in enumerate(self.guess))
+            if rival != self.guess and self.space.is_possible(rival):
+                for question in islice(self._telling(playouts, [rival]), _CONFIRMATIONS):
+                    self._put(*question)
+                rows = np.array([self.guess, rival]).T
+                fits = [tuple(np.broadcast_to(judge(rows)[0], 2)) for judge in self._judges]
+                if fits.count((True, False)) <= _CONFIRMATIONS * fits.count((False, True)) > 0:
+                    self.guess = rival
+
+    def _misfits(self, guesses: list[Guess]) -> Array:
+        """For each guess, how many of the answers it gets wrong."""
+        rows, wrong = np.array(guesses).T, np.zeros(len(guesses), int)
+        for judge in self._judges:
+            wrong += np.logical_not(judge(rows)[0])
+        return wrong
+
+    def _rivals(self, guesses: list[Guess]) -> list[Guess]:
+        """Those that fit the answers as well as ours."""
+        ours, *theirs = self._misfits([self.guess, *guesses])
+        return [guess for guess, misfits in zip(guesses, theirs, strict=True) if misfits <= ours]
+
+    def _plainest(self, guess: Guess) -> Guess:
+        """Takes back each change to the base that the answers do not call for."""
+        for plainer in self.space.reversions(guess, self.home):
+            rival = tuple(plainer.get(index, value) for index, value in enumerate(guess))
+            if self.space.is_possible(rival) and self._rivals([rival]):
+                guess = rival
+        return guess
+
+    def _defended(self) -> bool:
+        """Asks until no question tells the guess from a rival, or until an answer changes it."""
+        rivals = self._rivals(self.space.neighbours(self.guess))
+        for question in self._telling(self._playouts(), rivals):
+            if self._refit(self._put(*question)):
+                return False
+            rivals[:] = self._rivals(rivals)
+        return True
+
+    def _playouts(self) -> Playouts:
+        start = np.array([[*self.space.rules.opening.flat(), *self.guess]], self.machine.dtype).T
+        return Playouts(self.machine, start, self.rng, self.budget)
+
+    def _telling(self, playouts: Playouts, rivals: list[Guess]) -> Iterator[tuple[Array, Path]]:
+        """New questions, each the best of a batch at telling our guess from the rivals left."""
+        lanes = playouts.shuffled(self.rng, 60_000)
+        while rivals and len(lanes) and len(self.exchanges) < MOST_QUESTIONS:
+            size = max(64, _LANES // (len(rivals) + 1) // len(self.space.model.options.walks))
+            questions = self._questions(playouts.columns(lanes[: min(size, 2048)]))
+            splits = self._told_apart(questions, rivals).sum(axis=0)
+            splits[[tuple(q) in self._asked for q in questions.T.tolist()]] = 0
+            if splits.any():
+                yield questions[:, splits.argmax()], playouts.path_to(lanes[splits.argmax()])
+            lanes = lanes[len(splits) :]
+
+    def _questions(self, columns: Array) -> Array:
+        """Positions and faces. Some get two sixes: the engine may count them, though we do not."""
+        state = len(self.space.model.state)
+        questions = np.vstack([columns[:state], columns[-2:-1]])
+        if not self.steer and self.space.variant(self.guess).third_six == "nothing":
+            sixes = state - len(COUNTERS) + COUNTERS.index("sixes")
+            questions[sixes, ::8] = 2 * (
+                questions[state - len(COUNTERS) :, ::8][: len(COUNTERS)].sum(axis=0) == 0
+            )
+        return questions
+
+    def _told_apart(self, questions: Array, rivals: list[Guess]) -> Array:
+        """By rival and question, whether the answer would differ from that of our guess."""
+        guesses = np.array([self.guess, *rivals], self.machine.dtype).T
+        state, choices = len(questions) - 1, len(self.space.model.options.walks)
+        table = np.empty(
+            (len(self.machine.inputs), len(rivals) + 1, choices, questions.shape[1]), guesses.dtype
+        )
+        table[:state], table[-2] = questions[:-1, None, None, :], questions[-1]
+        table[state:-2], table[-1] = guesses[:, :, None, None], np.arange(choices)[:, None]
+        self.budget.check()
+        outcomes = self.machine.stepper(table.reshape(len(table), -1)).reshape(-1, *table.shape[1:])
+        shown = [
+            *range(state - len(COUNTERS)),
+            *(state - len(COUNTERS) + COUNTERS.index(n) for n in self._reported),
+        ]
+        listed = outcomes[-2]
+        answers = np.concatenate([outcomes[shown] * listed, listed[None]])
+        return np.asarray(np.any(answers[:, 1:] != answers[:, :1], axis=(0, 2)))
+
+    def _put(self, question: Array, path: Path) -> int:
+        self._asked.add(tuple(question.tolist()))
+        rules = Rules(self.space.variant(self.guess))
+        position = rules.opening.refilled(question.tolist())
+        roll = position.bonus or int(question[-1])
+        examiner = Examiner(rules, self.ask, self.steer)
+        plies = examiner.engine.plies(path) if self.steer else None
+        exchange = examiner.put(position, roll, plies)
+        if plies and not examiner.is_right(exchange):
+            exchange = (examiner.first_slip(plies) or [exchange])[0]
+        return self._note(exchange)
+
+    def _note(self, exchange: Exchange) -> int:
+        """Records an answer. Returns how many the guess got wrong before it."""
+        before = int(self._misfits([self.guess])[0])
+        self.exchanges.append(exchange)
+        if (moves := exchange.answer.get("moves")) is not None:
+            self._reported.update(n for move in moves for n in COUNTERS if n in move["next"])
+            self.fits.append(_fits(self.space.rules, exchange))
+            self._judges.append(Interpreter(self.space.model.selectors, self.fits[-1:]))
+        return before
+
+    def _refit(self, misfits: int) -> bool:
+        """Changes the guess, if another gets no more than so many wrong where it does."""
+        better = self._nearest(misfits) if self._misfits([self.guess])[0] > misfits else None
+        self.guess = better or self.guess
+        return better is not None
+
+    def _nearest(self, misfits: int) -> Guess | None:
+        """A guess near ours under which no more answers are wrong than were before this one."""
+        near = self.space.neighbours(self.guess)
+        good = (self._misfits(near) <= misfits) & np.array(list(map(self.space.is_possible, near)))
+        if good.any():
+            return near[int(good.argmax())]
+        selectors = list(self.space.selectors.values())
+        fit = self.space.possible & (
+            count(map(not_, self.fits)) <= misfits if misfits else all_of(self.fits)
+        )
+        changes = count(s != value for s, value in zip(selectors, self.guess, strict=True))
+        for most in (2, 4, 12):
+            self.budget.report("looking for rules that fit the answers")
+            if isinstance(answer := solve(fit & (changes <= most), self.budget, 5), dict):
+                return tuple(answer[selector.name] for selector in selectors)
+        return None
+
+
+def _fits(rules: Rules, exchange: Exchange) -> Bool:
+    """Under which options the engine's answer is right."""
+    options = Choices(Scene(rules, exchange.position), exchange.roll)
+    steps = [options.play(choice) for choice in range(len(options.walks))]
+    matches = [
+        [step.allowed & _is(step, move) for step in steps] for move in exchange.answer["moves"]
+    ]
+    every_move_is_ours = all_of(map(any_of, matches))
+    offered = [
+        implies(step.allowed, any_of(row[i] for row in matches)) for i, step in enumerate(steps)
+    ]
+    return every_move_is_ours & all_of(offered)
+
+
+def _is(step: Step, move: dict[str, Any]) -> Bool:
+    after, theirs = step.after, move["next"]
+    if list(map(len, theirs["pieces"])) != list(map(len, after.pieces)):
+        return False
+    ends = [NOWHERE if move.get(end) is None else move[end] for end in ("from", "to")]
+    counters = [name for name in ("turn", *COUNTERS) if type(theirs.get(name)) is int]
+    return all_of(
+        [
+            step.origin == ends[0],
+            step.target == ends[1],
+            *(getattr(after.position, name) == theirs[name] for name in counters),
+            *(
+                after.at(p, place) == row.count(place)
+                for p, row in enumerate(theirs["pieces"])
+                for place in set(row)
+            ),
+        ]
+    )
