@@ -101,6 +101,7 @@ def test_the_executed_and_the_encoded_step_agree(variant, data):
     assert_steps_agree(variant, [data.draw(positions(variant)) for _ in range(3)])
 
 
+@pytest.mark.slow
 def test_they_agree_on_the_largest_board():
     random, rules = Random(1), Rules(LARGEST)
     rows = [[0, *(seat + 8 * random.randrange(1, 53) for _ in range(7))] for seat in range(8)]

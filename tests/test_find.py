@@ -93,7 +93,9 @@ def test_no_time_is_unknown():
 
 
 def test_the_same_seed_gives_the_same_game():
-    first, second = (rulespec.find("ludo", "captures > 1", seed=5).to_json() for _ in range(2))
+    first, second = (
+        rulespec.find("ludo", "captures and origin > 20", seed=5).to_json() for _ in range(2)
+    )
     assert first == second
 
 

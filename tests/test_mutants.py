@@ -171,6 +171,7 @@ def test_each_property_kills_a_mutant():
     assert {name for names in PROMISES.values() for name in names} == {p.name for p in BUILT_IN}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rule", "how"), [mutant for mutant in MUTANTS if mutant not in PROMISES])
 def test_any_other_is_caught_by_the_suite_or_plays_the_same(rule, how, monkeypatch):
     variant, cases = original(board_of(rule)), suite(board_of(rule))

@@ -176,6 +176,7 @@ def test_exported_source_answers_the_suite(preset, tmp_path):
     assert_exports_answer(preset, answered(preset), tmp_path)
 
 
+@pytest.mark.slow
 @needs("node", "cc")
 @pytest.mark.parametrize(
     "variant",

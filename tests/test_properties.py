@@ -35,6 +35,7 @@ def test_every_promise_is_proved_and_every_waiver_has_its_game(preset):
         assert not result.vacuous or claim in BUILT_IN[-3:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("preset", "players"), FEWER_PLAYERS)
 def test_the_core_presets_hold_at_every_player_count(preset, players):
     variant = rulespec.load_variant(preset, players=players)

@@ -254,15 +254,12 @@ class _Evaluation:
         return values
 
     def _argument(self, kind: str, node: ast.expr, scope: _Scope) -> Int:
-        """A literal that is off the board is a slip, and would make a claim hold for nothing."""
+        """A literal player or field that the board lacks is a slip."""
         number, board = self.number(node, scope), scope.scene.board
-        size = {"player": len(board.players), "field": board.ring, "progress": board.last + 1}.get(
-            kind
-        )
+        size = {"player": len(board.players), "field": board.ring}.get(kind)
         is_literal = isinstance(getattr(node, "operand", node), ast.Constant)
         if size and is_literal and number not in range(size):
-            names = "progress values" if kind == "progress" else f"{kind}s"
-            raise self.error(node, f"there is no {kind} {number}: {names} are 0 to {size - 1}")
+            raise self.error(node, f"there is no {kind} {number}: {kind}s are 0 to {size - 1}")
         return number % len(board.players) if kind == "player" else number
 
     def _constant(self, node: ast.expr, scope: _Scope) -> int:

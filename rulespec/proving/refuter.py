@@ -60,13 +60,13 @@ class Refuter:
 
     def example(self, formula: Bool, hints: Sequence[Bool], seconds: float) -> Example | None:
         """Values that meet the formula and the hints. Most parts of those hold by themselves."""
-        parts = conjuncts(all_of(hints))
+        parts, rounds = conjuncts(all_of(hints)), 0
         while isinstance(answer := self._refute(formula, seconds), dict):
             value = Substitution((v, answer[v.name]) for v in self.variables)
             broken = [part for part in parts if not value(part)]
             if not broken:
                 return answer
-            formula = all_of([formula, *broken])
+            formula, rounds = all_of([formula, *(broken if rounds < 1 else parts)]), rounds + 1
         return None
 
     def _refute(self, formula: Bool, seconds: float) -> Answer:

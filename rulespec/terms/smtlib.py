@@ -1,6 +1,6 @@
 """Terms as SMT-LIB 2. Z3 reads the same text that certificates hold."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from rulespec.terms.bits import BitWriter
 from rulespec.terms.graph import walk
@@ -10,6 +10,10 @@ _COMMON = {"where": "ite", "eq": "=", "not": "not", "and": "and", "or": "or"}
 
 
 class SmtWriter(BitWriter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._roots: list[Value] = []  # names go by `id`, so their terms must stay alive
+
     def sort(self, term: Term) -> str:
         return "Bool" if term.is_bool else f"(_ BitVec {self.width(term)})"
 
@@ -34,8 +38,9 @@ class SmtWriter(BitWriter):
         below = self.operation(at_most, width, variable.name, self.constant(variable.high, width))
         return f"(and {above} {below})"
 
-    def define(self, roots: Iterable[Value]) -> str:
+    def define(self, roots: Sequence[Value]) -> str:
         """The commands that introduce whatever is new under the roots."""
+        self._roots += roots
         return "".join(map(self._definition, walk(roots, self.names)))
 
     def _definition(self, term: Term) -> str:
