@@ -13,7 +13,7 @@ for name in names:
     ]
     shares = [run.by_strategy[name] for run in runs]
     cells = [
-        f"{s.wins / s.chances:.1%}" if other != name else ""
+        f"{s.wins / s.games:.1%}" if other != name else ""
         for s, other in zip(shares, names, strict=True)
     ]
     print(f"| {name} | " + " | ".join(cells) + " |", flush=True)

@@ -52,13 +52,12 @@ def show_game(game: Game, shortest: bool = False, last_step: bool = True) -> Non
     say(f"after:  {position_text(last.after)}", 2)
 
 
-def answer_lines(answer: Answer, successors: bool = True) -> list[Line]:
+def answer_lines(answer: Answer) -> list[Line]:
     mover = answer.position.turn
     lines: list[Line] = []
     for played in answer.moves:
         lines.append([(f"{LETTERS[mover]} {action(played)}", mover)])
-        if successors:
-            lines.append([(f"    then {position_text(played.after)}", None)])
+        lines.append([(f"    then {position_text(played.after)}", None)])
     return lines + refusal_lines(answer)
 
 

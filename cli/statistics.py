@@ -47,7 +47,7 @@ def _figures(run: Simulation) -> Iterator[tuple[tuple[int, int, str], str]]:
 
 def _percent(share: Share) -> str:
     low, high = share.interval
-    return f"{share.wins / share.chances:6.2%} ({low:.2%} to {high:.2%})"
+    return f"{share.wins / share.games:6.2%} ({low:.2%} to {high:.2%})"
 
 
 def _histogram(runs: Sequence[Simulation]) -> Iterator[list[str]]:

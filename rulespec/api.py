@@ -338,12 +338,12 @@ def simulate(
     progress: Progress | None = None,
 ) -> Simulation:
     """Plays games natively. The last of the strategies takes the remaining seats."""
-    from rulespec.players import simulation
+    from rulespec.players import simulation, workers
 
     rules = rules_for(variant)
     lineup = filled(list(map(resolved, strategies)), rules.variant.players)
     setup = simulation.setup(rules, lineup, rotate, max_rolls, games, seed)
-    return simulation.simulate(setup, jobs, scheduler, Budget(timeout, progress))
+    return workers.simulate(setup, jobs, scheduler, Budget(timeout, progress))
 
 
 def play(

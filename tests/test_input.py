@@ -80,6 +80,7 @@ def test_bad_input_exits_2_and_names_the_cause(run, args, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (b"# nothing", "is empty"),
         (b"tries = ", "not valid TOML"),
         (b'extends = "own.toml"', "extends itself"),
         (b"tries = 1\nTries = 2", "given twice"),
@@ -88,7 +89,7 @@ def test_bad_input_exits_2_and_names_the_cause(run, args, message):
         (b"die = " + b"[" * 5000, "nested too deeply"),
         (b"#" * 300_000, "larger than the limit"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_variant_files(tmp_path, content, message):
     (tmp_path / "own.toml").write_bytes(content)

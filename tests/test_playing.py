@@ -11,8 +11,8 @@ from distributed import LocalCluster
 import rulespec
 from rulespec.game import winner
 from rulespec.native.loop import Automaton, Loop
-from rulespec.players.simulation import play_jobs
 from rulespec.players.strategies import BUILT_IN, aggressive
+from rulespec.players.workers import play_jobs
 from rulespec.terms import variable
 
 SMALL = rulespec.load_variant("classic", players=2, pieces=2, spacing=4)

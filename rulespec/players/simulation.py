@@ -1,22 +1,15 @@
-"""`simulate`: sharing games out among cores or machines, and adding up what they report."""
+"""What a simulation plays, and the statistics that come of it."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Sequence
 from math import sqrt
-from threading import Lock
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
 
-from rulespec.budget import Budget
 from rulespec.errors import InputError
 from rulespec.game import Game, follow, sorted_choice
-from rulespec.native.loop import Loop
-from rulespec.players.games import LANES, NOBODY, Games, most_a_lane
+from rulespec.players.games import Games
 from rulespec.players.strategies import Strategy, vet_strategy
 from rulespec.rules.settings import Rules
 from rulespec.rules.step import step
@@ -24,8 +17,6 @@ from rulespec.terms.arrays import Array
 from rulespec.variants.options import Variant
 
 MAX_ROLLS = 2_000_000
-MAX_JOBS = 256
-_JOBS_A_DASK_TASK = 16
 
 
 class Setup(NamedTuple):
@@ -64,17 +55,16 @@ def setup(
 
 class Share(NamedTuple):
     wins: int
-    #: The finished games.
-    chances: int
+    #: Of this many finished games.
+    games: int
 
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% confidence interval of the chance to win."""
-        z, n = 1.959964, self.chances
+        z, n = 1.959964, self.games
+        centre = self.wins + z * z / 2
         spread = z * sqrt(self.wins * (n - self.wins) / max(n, 1) + z * z / 4)
-        return (self.wins + z * z / 2 - spread) / (n + z * z), (self.wins + z * z / 2 + spread) / (
-            n + z * z
-        )
+        return (centre - spread) / (n + z * z), (centre + spread) / (n + z * z)
 
 
 class Simulation(NamedTuple):
@@ -152,91 +142,6 @@ class Simulation(NamedTuple):
                 str(rolls): int(self.lengths[rolls]) for rolls in np.flatnonzero(self.lengths)
             },
         }
-
-
-_compiled: dict[str, tuple[Games, Loop]] = {}
-_compiling = Lock()
-
-
-def _code(setup: Setup) -> tuple[Games, Loop]:
-    """Each process compiles a setup once, and keeps the last few."""
-    with _compiling:
-        if setup.token not in _compiled:
-            for token in list(_compiled)[:-3]:
-                del _compiled[token]
-            games = setup.traced()
-            _compiled[setup.token] = games, games.results()
-        return _compiled[setup.token]
-
-
-def play_jobs(setup: Setup, jobs: range, code: tuple[Games, Loop] | None = None) -> Simulation:
-    games, loop = code or _code(setup)
-    size, players = LANES * games.most_a_lane, games.players
-    logs = [games.run(loop, setup.seed, job, min(size, setup.games - job * size)) for job in jobs]
-    winners, shifts, rolls, captures = np.concatenate(logs, axis=1)
-    won = winners != NOBODY
-    wins = np.bincount(winners[won] * players + shifts[won], minlength=players**2)
-    lengths = np.bincount(rolls[won] + 1, minlength=1)
-    return Simulation(
-        setup, wins.reshape(players, -1), lengths, int(captures.sum()), int((~won).sum())
-    )
-
-
-def simulate(
-    setup: Setup, workers: int | None, scheduler: str | None, budget: Budget
-) -> Simulation:
-    if workers is not None and not 1 <= workers <= MAX_JOBS:
-        raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}")
-    jobs = range(-(-setup.games // (LANES * most_a_lane(setup.max_rolls))))
-    batch = _JOBS_A_DASK_TASK if scheduler else 1
-    players = len(setup.lineup)
-    total = Simulation(setup, np.zeros((players, players), int), np.zeros(1, int))
-    with _dask(scheduler) if scheduler else _threads(workers) as (submit, width):
-        pending: deque[Any] = deque()  # a window, so that memory does not grow with the games
-        for first in range(0, len(jobs) + 4 * width * batch, batch):
-            if first < len(jobs):
-                pending.append(submit(play_jobs, setup, jobs[first : first + batch]))
-            if pending and first >= (4 * width - 1) * batch:
-                while not pending[0].done():
-                    budget.report(f"{total.finished + total.cut_off:,} of {setup.games:,} games")
-                    _wait(pending[0])
-                total = total.plus(pending.popleft().result())
-    return total
-
-
-def _wait(future: Any) -> None:
-    try:
-        future.result(timeout=0.1)
-    except TimeoutError:
-        return
-
-
-@contextmanager
-def _threads(workers: int | None) -> Iterator[tuple[Callable[..., Any], int]]:
-    """Native code runs without the interpreter lock, so threads use all cores."""
-    workers = workers or os.cpu_count() or 1
-    pool = ThreadPoolExecutor(workers)
-    try:
-        yield pool.submit, workers
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _dask(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("a scheduler needs Dask: install rulespec with its [dask] extra") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
-    with client:
-        threads = sum(client.nthreads().values())
-        if not threads:
-            raise InputError(f"the Dask scheduler at {address} has no workers")
-        yield client.submit, threads
 
 
 def _followed(rules: Rules, path: list[tuple[int, int]]) -> Game:

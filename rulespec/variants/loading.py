@@ -129,6 +129,8 @@ def _resolved(source: PathLike, folder: Path, chain: tuple[Path, ...]) -> Layer:
     if len(chain) > MAX_EXTENDS:
         raise InputError(f"`extends` goes more than {MAX_EXTENDS} files deep at {path}")
     raw = _parsed(path)
+    if not raw:
+        raise InputError(f'{path} is empty; a variant begins with a line like extends = "classic"')
     try:
         raw = _by_key(raw)
         extends, layers = _header(raw)

@@ -177,10 +177,8 @@ class Question:
     def _play_at_random(self) -> Path | None:
         path = self.explorer.playouts.first(self.goal)
         if path and self.short:  # random games are long: aim at where this one ended
-            machine, game = (
-                self.explorer.machine,
-                follow(self.explorer.rules, self.explorer.start, path),
-            )
+            machine = self.explorer.machine
+            game = follow(self.explorer.rules, self.explorer.start, path)
             end = game.steps[-1].before if self.goal.on_step else game.position
             column = np.array([*end.flat(), *path[-1]], machine.dtype)
             self._target = as_target(machine, self.goal, column, self.explorer.rng)
