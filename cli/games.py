@@ -42,7 +42,7 @@ def show_game(game: Game, shortest: bool = False, last_step: bool = True) -> Non
         show_position(rules, game.position)
         return
     last = game.steps[-1]
-    origin, target = marks(rules, last)
+    origin, target = marks(rules, last.before, last.ply)
     before: list[Line] = [[(" before", None)], *board_lines(rules, last.before, origin)]
     after: list[Line] = [[(" after", None)], *board_lines(rules, last.after, target)]
     draw(side_by_side(before, after), 2)

@@ -1,12 +1,17 @@
 """What `--html` puts on the page for each command."""
 
+from typing import Any
+
 from rulespec.cli.games import answer_lines
 from rulespec.cli.output import plain, plural
 from rulespec.cli.verdicts import difference_sentence, remark
 from rulespec.drawing.page import Page, Section, page_html
+from rulespec.explain import Answer
 from rulespec.files import write_text
+from rulespec.game import Ply
 from rulespec.logs import Replay
-from rulespec.oracle.conformance import Conformance
+from rulespec.oracle.conformance import Conformance, Finding
+from rulespec.oracle.mismatches import agrees
 from rulespec.oracle.reporting import comparison, title
 from rulespec.verify.checker import Report, Result
 from rulespec.verify.differ import Difference
@@ -77,6 +82,21 @@ def _search(search: Search) -> Page:
     )
 
 
+def _disputed(ours: Answer, theirs: list[dict[str, Any]]) -> Ply | None:
+    """A move that only one side has, or that they end differently; a pass only if there is none."""
+    mine = ours.to_json()["moves"]
+    odd = [m for m in theirs if not any(agrees([own], {"moves": [m]}) for own in mine)]
+    odd += [own for own in mine if not any(agrees([own], {"moves": [m]}) for m in theirs)]
+    plies = [Ply(ours.roll, move.get("from"), move.get("to")) for move in odd]
+    return min(plies, key=lambda ply: ply.origin is None, default=None)
+
+
+def _at_fault(finding: Finding) -> Ply | None:
+    if logged := finding.observed.get("logged"):
+        return Ply(logged["roll"], logged["from"], logged["to"])
+    return _disputed(finding.expected, finding.observed.get("moves") or [])
+
+
 def _difference(difference: Difference) -> Page:
     names = [rules.variant.name for rules in (difference.first, difference.second)]
     notes = [
@@ -84,11 +104,12 @@ def _difference(difference: Difference) -> Page:
         for which, answer in zip(("first", "second"), difference.answers, strict=False)
         for line in [f"{which}:", *("  " + spans[0][0] for spans in answer_lines(answer))]
     ]
-    sections = (
-        [Section(f"This game, and then a roll of {difference.roll}", notes, difference.game)]
-        if notes
-        else []
-    )
+    sections = []
+    if difference.answers:
+        ours, theirs = difference.answers
+        disputed = _disputed(ours, theirs.to_json()["moves"])
+        heading = f"This game, and then a roll of {ours.roll}"
+        sections.append(Section(heading, notes, difference.game, disputed=disputed))
     return Page(
         f"rulespec diff {' '.join(names)}",
         [(difference.verdict, difference_sentence(difference), "")],
@@ -102,7 +123,10 @@ def _conformance(result: Conformance) -> Page:
         ("known" if f.known else "differs", f.cause.id, plural(f.cases, "case"))
         for f in result.findings
     ]
-    sections = [Section(title(f), list(comparison(f)), f.game) for f in result.findings]
+    sections = [
+        Section(title(f), list(comparison(f)), f.game, disputed=_at_fault(f))
+        for f in result.findings
+    ]
     return Page(f"rulespec conform {result.rules.variant.name}", rows, sections)
 
 
@@ -114,4 +138,8 @@ def _replay(replay: Replay) -> Page:
         else ("legal", plural(len(game.steps), "step"), "")
     )
     heading = "The game up to the illegal step" if fault else "The game"
-    return Page(f"rulespec replay {game.rules.variant.name}", [row], [Section(heading, (), game)])
+    return Page(
+        f"rulespec replay {game.rules.variant.name}",
+        [row],
+        [Section(heading, (), game, disputed=fault.entry.ply if fault else None)],
+    )

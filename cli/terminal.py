@@ -111,9 +111,15 @@ class Terminal:
     def _draw(self, answer: Answer | None = None) -> None:
         table, rules = self.table, self.table.rules
         if answer:
-            marked = [key for move in answer.moves for key in marks(rules, move)[0]]
+            marked = [
+                key for move in answer.moves for key in marks(rules, move.before, move.ply)[0]
+            ]
         else:
-            marked = [key for played in table.game.steps[-1:] for key in marks(rules, played)[1]]
+            marked = [
+                key
+                for played in table.game.steps[-1:]
+                for key in marks(rules, played.before, played.ply)[1]
+            ]
         if self.is_screen:
             click.clear()
         else:

@@ -98,3 +98,17 @@ def test_the_page_steps_through_a_game_and_keeps_text_as_text(run, browser, tmp_
     assert shown() == (1, "A rolls 6 and enters")
     game.find_element(By.CSS_SELECTOR, "[data-key=ArrowRight]").click()
     assert shown() == (2, "A rolls 6 and moves 1 to 7")
+
+
+def test_each_page_marks_the_step_in_dispute(run, tmp_path):
+    two, page, log = ["classic", "--set", "players=2"], tmp_path / "page.html", tmp_path / "log"
+    log.write_text('[{"roll": 2, "from": 1, "to": 99}]')
+    (tmp_path / "two.toml").write_text('extends = "classic"\nplayers = 2')
+    for args, caption in [
+        (["replay", *two, log], "A rolls 2: 1 to 99 ✗"),
+        (["conform", *two, "--log", log], "A rolls 2: 1 to 99 ✗"),
+        (["diff", tmp_path / "two.toml", *two, "--set", "duties=[]"], "✗ the step in dispute"),
+        (["check", *two, "--vary", "own_landing", "-p", "no-self-capture"], "✗ the offending step"),
+    ]:
+        assert run(*args, "--html", page).exit_code == 1
+        assert caption in page.read_text("utf-8")

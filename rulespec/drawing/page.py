@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulespec.drawing.svg import Picture
-from rulespec.drawing.text import marks, status, step_text
-from rulespec.game import Game
+from rulespec.drawing.text import LETTERS, marks, status, step_text
+from rulespec.game import Game, Ply
 from rulespec.notation import position_text
+from rulespec.position import Position
 
 
 class Section(NamedTuple):
@@ -18,6 +19,8 @@ class Section(NamedTuple):
     game: Game | None = None
     #: Whether the game's last step is the one at fault.
     offends: bool = False
+    #: A further step that is in dispute. It is marked on the board, but not played.
+    disputed: Ply | None = None
 
 
 class Page(NamedTuple):
@@ -55,23 +58,37 @@ def _section(section: Section) -> Iterator[str]:
     if section.notes:
         yield "<pre>" + "\n".join(map(escape, section.notes)) + "</pre>"
     if section.game:
-        yield from _viewer(section.game, section.offends)
+        yield from _viewer(section.game, section)
     yield "</section>"
 
 
-def _viewer(game: Game, offends: bool) -> Iterator[str]:
-    rules, picture = game.rules, Picture(game.rules)
-    frames, captions = [picture.pieces(game.start)], ["The start"]
+def _frames(
+    picture: Picture, game: Game, section: Section
+) -> Iterator[tuple[str, str, Position[int]]]:
+    """For each step: what is drawn, its caption, and the position."""
+
+    def drawn(shown: Position[int], before: Position[int], ply: Ply, offends: bool) -> str:
+        ends = zip(*marks(game.rules, before, ply), strict=True)
+        return picture.pieces(shown) + "".join(picture.arrow(*pair, offends) for pair in ends)
+
+    yield picture.pieces(game.start), "The start", game.start
     for played in game.steps:
-        is_offence = offends and played is game.steps[-1]
-        arrows = [
-            picture.arrow(*ends, is_offence) for ends in zip(*marks(rules, played), strict=True)
-        ]
-        frames.append(picture.pieces(played.after) + "".join(arrows))
-        captions.append(step_text(played) + " ✗ the offending step" * is_offence)
+        offends = section.offends and played is game.steps[-1]
+        caption = step_text(played) + " ✗ the offending step" * offends
+        yield drawn(played.after, played.before, played.ply, offends), caption, played.after
+    if ply := section.disputed:
+        end = game.position
+        move = "a pass" if ply.origin is None else f"{ply.origin} to {ply.target}"
+        caption = f"{LETTERS[end.turn]} rolls {ply.roll}: {move} ✗ the step in dispute"
+        yield drawn(end, end, ply, True), caption, end
+
+
+def _viewer(game: Game, section: Section) -> Iterator[str]:
+    rules, picture = game.rules, Picture(game.rules)
+    frames = list(_frames(picture, game, section))
     yield '<div class="game" tabindex="0">'
     yield picture.framed(
-        "".join(f'<g class="frame">{frame}</g>\n' for frame in frames), "The board"
+        "".join(f'<g class="frame">{frame[0]}</g>\n' for frame in frames), "The board"
     )
     yield '<div class="side"><nav>'
     for key, label in (
@@ -82,9 +99,7 @@ def _viewer(game: Game, offends: bool) -> Iterator[str]:
     ):
         yield f'<button data-key="{key}">{label}</button>'
     yield '</nav>\n<p class="now" aria-live="polite"></p>\n<ol start="0">'
-    for caption, position in zip(
-        captions, [game.start, *(s.after for s in game.steps)], strict=True
-    ):
+    for _, caption, position in frames:
         about = f"{position_text(position)}: {status(rules, position)}"
         yield f'<li data-position="{escape(about)}">{escape(caption)}</li>'
     yield "</ol>\n<small>Keys: ← → Home End."

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from rulespec.drawing.layout import Field, Key, cross, fields, key_of, occupants, point_of
-from rulespec.game import Game, Played, winner
+from rulespec.game import Game, Played, Ply, winner
 from rulespec.position import Position
 from rulespec.rules.settings import Rules
 
@@ -75,14 +75,17 @@ def legend(rules: Rules) -> str:
     )
 
 
-def marks(rules: Rules, played: Played) -> tuple[list[Key], list[Key]]:
-    """The field of the piece that moves, before and after."""
-    origin, target = played.ply.origin, played.ply.target
-    if origin is None or target is None:
+def marks(rules: Rules, before: Position[int], ply: Ply) -> tuple[list[Key], list[Key]]:
+    """The field of the piece that moves, before and after; none for a move off the board."""
+    board, (_, origin, target) = rules.board, ply
+    if (
+        origin is None
+        or target is None
+        or not 0 <= min(origin, target) <= max(origin, target) <= board.last
+    ):
         return [], []
-    board, mover = rules.board, played.before.turn
-    last_waiting = played.before.pieces[mover].count(0) - 1
-    return [key_of(board, mover, origin, last_waiting)], [key_of(board, mover, target)]
+    last_waiting = max(0, before.pieces[before.turn].count(0) - 1)
+    return [key_of(board, before.turn, origin, last_waiting)], [key_of(board, before.turn, target)]
 
 
 def status(rules: Rules, position: Position[int]) -> str:

@@ -89,7 +89,8 @@ def _well_formed(request: dict[str, Any], answer: Any) -> Any:
         except msgspec.ValidationError as error:
             shown = f"\n  request: {_shown(request)}\n  answer:  {_shown(answer)}"
             raise AdapterError(f"the engine's answer is malformed: {error}{shown}") from None
-    return answer
+        return {"moves": answer["moves"]}
+    return {"error": answer["error"]}
 
 
 def _shown(data: Any) -> str:
