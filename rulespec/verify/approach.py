@@ -17,6 +17,9 @@ def approaches(explorer: Explorer, end: Position[int]) -> Iterator[tuple[Positio
     model = explorer.model
     everyone = (True,) * len(end.pieces)
     hints = [lemma.holds(model.before) for lemma in explorer.plausible]
+    refute, rolled = explorer.prover.refuter.refute, not_(model.options.is_bonus)
+    # Each capture or bonus that a step does not need makes the position before it harder.
+    plainest_first = [rolled & (model.step.captures == 0), rolled, True]
     trail: list[tuple[Position[int], Path]] = [(end, [])]
     unseen: Bool = not_(same_as(end, everyone, model.before))
     for _ in range(_QUESTIONS):
@@ -24,7 +27,8 @@ def approaches(explorer: Explorer, end: Position[int]) -> Iterator[tuple[Positio
             return
         position, path = trail[-1]
         leads_there = model.allowed & same_as(position, everyone, model.step.after)
-        answer = explorer.prover.refuter.example(leads_there & unseen, hints, 5)
+        asked = (refute(leads_there & unseen & kind, 5, hints) for kind in plainest_first)
+        answer = next((answer for answer in asked if isinstance(answer, dict)), None)
         if answer is None:
             trail.pop()
             continue
