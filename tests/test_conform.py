@@ -216,6 +216,12 @@ def test_identify_writes_a_variant_file(run, tmp_path):
     assert run("diff", tmp_path / "found.toml", *SMALL_FLAGS, *hidden).exit_code == 0
 
 
+def test_identify_finds_options_that_only_show_together():
+    hidden = rulespec.load_variant(SMALL, tries=2, tries_when="all-in-yard")
+    options = rulespec.identify(SMALL, Reference(hidden).moves).options
+    assert options == {"tries": 2, "tries_when": "all-in-yard"}
+
+
 def test_identify_lists_what_no_option_explains():
     def moves(position, roll):
         return Reference(SMALL).moves(position, 2 if roll == 3 else roll)

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 from rulespec.budget import Budget
 from rulespec.errors import InputError, quoted
 from rulespec.explain import protocol_moves
+from rulespec.game import rolls_at
 from rulespec.notation import position_json, read_position
 from rulespec.oracle.adapter import AdapterError, Ask
 from rulespec.oracle.alternatives import Exchange, changed, other_boards
 from rulespec.oracle.learner import Learner
 from rulespec.oracle.probes import probed
-from rulespec.position import COUNTERS, Position
+from rulespec.position import COUNTERS
 from rulespec.rules.settings import Rules
 from rulespec.variants.loading import load_variant
 from rulespec.variants.options import OPTIONS, Variant
@@ -79,14 +80,14 @@ def identify(base: Variant, ask: Ask, steer: bool, budget: Budget, seed: int) ->
 def _unexplained(variant: Variant, exchanges: list[Exchange]) -> list[Exchange]:
     rules = Rules(variant)
     lacking: dict[str, Any] = {name: 0 for name in COUNTERS if name not in rules.counters}
-    wrong = [e for e in exchanges if not e.fits(rules) and _is_possible(rules, e.position)]
+    wrong = [e for e in exchanges if not e.fits(rules) and _is_possible(rules, e)]
     return [e._replace(position=e.position._replace(**lacking)) for e in wrong]
 
 
-def _is_possible(rules: Rules, position: Position[int]) -> bool:
+def _is_possible(rules: Rules, exchange: Exchange) -> bool:
     """An earlier guess may have asked what these rules make impossible."""
     try:
-        return bool(read_position(rules, position))
+        return exchange.roll in rolls_at(rules, read_position(rules, exchange.position))
     except InputError:
         return False
 

@@ -92,8 +92,24 @@ class Learner:
 
     def _defended(self) -> bool:
         """Asks until no question tells the guess from a rival, or until an answer changes it."""
-        rivals = self._rivals(self.space.neighbours(self.guess))
-        for question in self._telling(self._playouts(), rivals):
+        playouts, near = self._playouts(), self.space.neighbours(self.guess)
+        rivals = self._rivals(near)
+        if not self._outlasts(playouts, rivals):
+            return False
+        # An option that changes nothing by itself may be why another seemed ruled out: three
+        # tries with all in the yard, say, once a player with a packed goal got only one.
+        ruled_out = [guess for guess in near if guess not in rivals]
+        both = [self._combined(silent, other) for silent in rivals for other in ruled_out]
+        return self._outlasts(playouts, self._rivals(list(dict.fromkeys(both))))
+
+    def _combined(self, one: Guess, other: Guess) -> Guess:
+        return tuple(
+            b if a == ours else a for ours, a, b in zip(self.guess, one, other, strict=True)
+        )
+
+    def _outlasts(self, playouts: Playouts, rivals: list[Guess]) -> bool:
+        """Asks what tells the guess from the rivals, and drops those that no longer fit."""
+        for question in self._telling(playouts, rivals):
             if self._refit(self._put(*question)):
                 return False
             rivals[:] = self._rivals(rivals)
@@ -113,7 +129,8 @@ class Learner:
             splits[[tuple(q) in self._asked for q in questions.T.tolist()]] = 0
             if splits.any():
                 yield questions[:, splits.argmax()], playouts.path_to(lanes[splits.argmax()])
-            lanes = lanes[len(splits) :]
+            else:
+                lanes = lanes[len(splits) :]
 
     def _questions(self, columns: Array) -> Array:
         """Positions and faces. Some get two sixes: the engine may count them, though we do not."""
@@ -170,8 +187,14 @@ class Learner:
     def _refit(self, misfits: int) -> bool:
         """Changes the guess, if another gets no more than so many wrong where it does."""
         better = self._nearest(misfits) if self._misfits([self.guess])[0] > misfits else None
-        self.guess = better or self.guess
+        self.guess = self._fewest_tries(better) if better else self.guess
         return better is not None
+
+    def _fewest_tries(self, guess: Guess) -> Guess:
+        """Too many would lead to positions that the engine refuses, which teaches nothing."""
+        at = list(self.space.selectors).index(("tries", None))
+        fewer = [(*guess[:at], tries, *guess[at + 1 :]) for tries in range(1, guess[at] + 1)]
+        return fewer[int(self._misfits(fewer).argmin())]
 
     def _nearest(self, misfits: int) -> Guess | None:
         """A guess near ours under which no more answers are wrong than were before this one."""
