@@ -222,6 +222,17 @@ def test_identify_finds_options_that_only_show_together():
     assert options == {"tries": 2, "tries_when": "all-in-yard"}
 
 
+def test_identify_finds_a_limit_on_sixes_that_the_engine_does_not_report():
+    hidden = Reference(rulespec.load_variant(SMALL, third_six="void"))
+
+    def moves(position, roll):
+        answers = hidden.moves(position, roll)
+        return [m | {"next": {key: m["next"][key] for key in ("pieces", "turn")}} for m in answers]
+
+    identity = rulespec.identify(SMALL, moves)
+    assert (identity.options, identity.unexplained) == ({"third_six": "void"}, [])
+
+
 def test_identify_lists_what_no_option_explains():
     def moves(position, roll):
         return Reference(SMALL).moves(position, 2 if roll == 3 else roll)

@@ -24,7 +24,9 @@ class Examiner:
         if self.steer and plies is not None:
             request: dict[str, Any] = {"game": [ply.to_json() for ply in plies]}
         else:
-            request = {"position": position_json(self.rules, position)}
+            # `identify` also asks with sixes that the rules it has guessed do not count.
+            sixes = {"sixes": position.sixes} if position.sixes else {}
+            request = {"position": position_json(self.rules, position) | sixes}
         return Exchange(position, roll, self.ask(request | {"roll": roll}))
 
     def is_right(self, exchange: Exchange) -> bool:
