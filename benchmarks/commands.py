@@ -48,7 +48,10 @@ def jobs(variant, flags, folder):
             ["conform", file, "--suite", folder / "a", "--", *serve],
             lambda: rulespec.conform(variant, serve, suite=folder / "a"),
         ),
-        "identify": (["identify", file, "--", *serve], lambda: rulespec.identify(variant, serve)),
+        "identify": (
+            ["identify", file, "--timeout", 600, "--", *serve],
+            lambda: rulespec.identify(variant, serve, timeout=600),
+        ),
     }
 
 
