@@ -112,7 +112,7 @@ def traces(draw: st.DrawFn, engine: Engine) -> Trace:
     Hypothesis would not draw the hundreds that a whole game takes.
     """
     board = engine.rules.board
-    longest = 8 * len(board.players) * board.pieces * board.last // 5 + 20
+    longest = 8 * board.total_way // 5 + 20
     numbers = draw(st.lists(st.integers(0, 719), max_size=40))
     more, random = draw(st.integers(0, 8)) * longest // 8, Random(draw(st.integers(0, 2**32)))
     return list(_played(engine, numbers + [random.randrange(720720) for _ in range(more)]))

@@ -20,6 +20,8 @@ class Board:
         self.has_finish = variant.goal_kind == "finish"
         self.players = range(variant.players)
         self.pieces = variant.pieces
+        #: The fields that all pieces together have to go. The length of a game scales with it.
+        self.total_way = variant.players * variant.pieces * self.last
         spread = [player * variant.seats // variant.players for player in self.players]
         self.seating = variant.seating or tuple(spread)
         self.starts = [seat * variant.spacing for seat in self.seating]

@@ -61,7 +61,7 @@ class Learner:
         """One faulty answer can pass for a house rule, so each change must hold up a few times."""
         playouts = self._playouts()
         for plainer in self.space.reversions(self.guess, self.home):
-            rival = tuple(plainer.get(index, value) for index, value in enumerate(self.guess))
+            rival = _reverted(self.guess, plainer)
             if rival != self.guess and self.space.is_possible(rival):
                 for question in islice(self._telling(playouts, [rival]), _CONFIRMATIONS):
                     self._put(*question)
@@ -85,7 +85,7 @@ class Learner:
     def _plainest(self, guess: Guess) -> Guess:
         """Takes back each change to the base that the answers do not call for."""
         for plainer in self.space.reversions(guess, self.home):
-            rival = tuple(plainer.get(index, value) for index, value in enumerate(guess))
+            rival = _reverted(guess, plainer)
             if self.space.is_possible(rival) and self._rivals([rival]):
                 guess = rival
         return guess
@@ -212,6 +212,10 @@ class Learner:
             if isinstance(answer := solve(fit & (changes <= most), self.budget, 5), dict):
                 return tuple(answer[selector.name] for selector in selectors)
         return None
+
+
+def _reverted(guess: Guess, values: dict[int, int]) -> Guess:
+    return tuple(values.get(index, value) for index, value in enumerate(guess))
 
 
 def _fits(rules: Rules, exchange: Exchange) -> Bool:

@@ -105,7 +105,7 @@ class Selection:
 
     def _play(self) -> None:
         explorer, board = self.explorer, self.explorer.rules.board
-        rounds = min(6000, 100 + 2 * self.players * board.pieces * board.last)
+        rounds = min(6000, 100 + 2 * board.total_way)
         starts = np.repeat(self.machine.table([explorer.start]), _LANES, axis=1)
         moves = np.zeros((_LANES, 2, rounds), starts.dtype)
         played = np.zeros((_LANES, rounds), bool)

@@ -81,7 +81,7 @@ class Suite:
         for case in known:
             _is_new(seen, case)
         starts = np.repeat(explorer.machine.table([explorer.start]), _LANES, axis=1)
-        length = min(4000, 100 + 2 * len(board.players) * board.pieces * board.last)
+        length = min(4000, 100 + 2 * board.total_way)
         is_fruitful = True
         while is_fruitful:
             rounds = list(play_at_random(explorer.machine, starts, length, rng, explorer.budget))

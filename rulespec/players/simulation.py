@@ -45,7 +45,7 @@ def setup(
 ) -> Setup:
     board = rules.board
     if max_rolls is None:
-        max_rolls = max(10_000, 30 * len(board.players) * board.pieces * board.last)
+        max_rolls = max(10_000, 30 * board.total_way)
     if games < 1 or not 2 <= max_rolls <= MAX_ROLLS:
         raise InputError(f"simulate at least 1 game, and cut it off after 2 to {MAX_ROLLS:,} rolls")
     for entry in dict.fromkeys(lineup):

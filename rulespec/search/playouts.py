@@ -49,7 +49,7 @@ class Playouts:
     ) -> None:
         self.machine = machine
         board = machine.model.rules.board
-        length = min(4000, 200 + 2 * len(board.players) * board.pieces * board.last)
+        length = min(4000, 200 + 2 * board.total_way)
         starts = np.repeat(start, self.LANES, axis=1)
         rounds = list(play_at_random(machine, starts, length, rng, budget))
         self._table = np.concatenate([r.table for r in rounds], axis=1)

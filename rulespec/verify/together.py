@@ -139,7 +139,7 @@ class Together:
         kernel = self.machine.kernel(
             [g.term & (not g.on_step or allowed) for g, _ in watched], True
         )
-        rounds = 200 + 4 * len(board.players) * board.pieces * board.last
+        rounds = 200 + 4 * board.total_way
         for _ in range(3):
             open_lanes = np.flatnonzero(np.any([state == UNKNOWN for _, state in watched], axis=0))
             if not len(open_lanes):
