@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import click
 from click.exceptions import Exit
 
-from rulespec.cli import looking, oracles, playing, questions
+from rulespec.cli import identifying, looking, oracles, playing, questions
 from rulespec.cli.output import BAD_INPUT, UNDECIDED, plain
 from rulespec.support.errors import InputError, OutOfTime
 
@@ -62,7 +62,13 @@ def _saying(message: str, code: int) -> Exit:
 
 @click.group(
     cls=_Commands,
-    commands=[*questions.COMMANDS, *looking.COMMANDS, *oracles.COMMANDS, *playing.COMMANDS],
+    commands=[
+        *questions.COMMANDS,
+        *looking.COMMANDS,
+        *oracles.COMMANDS,
+        *identifying.COMMANDS,
+        *playing.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="rulespec")

@@ -13,7 +13,7 @@ import rulespec
 from rulespec.cli import options
 from rulespec.cli.output import exit_code, plural, print_json, progress, say, table, working
 from rulespec.cli.outputs import Command, EngineWord, Report, save_first, write_page, write_report
-from rulespec.support.budget import ANSWER_TIMEOUT, IDENTIFY_TIMEOUT
+from rulespec.support.budget import ANSWER_TIMEOUT
 from rulespec.support.errors import InputError
 from rulespec.support.files import write_text
 
@@ -56,7 +56,7 @@ def generate(variant: Variant, output: str, as_json: bool, verbose: bool, **rest
 
 @oracle.command(cls=Command)
 @options.variant()
-@click.option("--lang", required=True, metavar="python|javascript|c", help="The language.")
+@click.option("--lang", required=True, metavar="python|javascript|java|c", help="The language.")
 @click.option("-o", "--output", type=options.OUTPUT, help="The file; by default standard output.")
 def export(variant: Variant, lang: str, output: str | None) -> None:
     """Write the legal moves as one source file with no dependencies."""
@@ -85,7 +85,7 @@ def perft(variant: Variant, as_json: bool, **rest: Any) -> None:
     say(f"{plural(counts.paths, 'path')} of {plural(counts.depth, 'step')}")
 
 
-_ENGINE = options.stacked(
+ENGINE = options.stacked(
     options.variant(),
     click.argument("command", type=EngineWord(), nargs=-1),
     click.option("--steer", is_flag=True, help="Send games from the opening, not positions."),
@@ -101,7 +101,7 @@ def _failed_junit(cause: str) -> str:
 
 
 @click.command(cls=Command)
-@_ENGINE
+@ENGINE
 @click.option(
     "--log", "logs", multiple=True, type=options.INPUT, help="Check a log, with no COMMAND."
 )
@@ -164,23 +164,4 @@ def conform(
     return exit_code(result.verdict)
 
 
-@click.command(cls=Command)
-@_ENGINE
-@click.option("-o", "--output", type=options.OUTPUT, help="Write the variant as a TOML file.")
-@options.timeout(IDENTIFY_TIMEOUT)
-def identify(
-    variant: Variant, command: Sequence[str], output: str | None, as_json: bool, **rest: Any
-) -> int:
-    """Find out which options an engine on VARIANT's board plays by."""
-    with working(rest["timeout"]) as report_progress:
-        identity = rulespec.identify(variant, command, progress=report_progress, **rest)
-    from rulespec.cli.findings import show_identity
-    from rulespec.variants.loading import to_toml
-
-    if output:
-        write_text(output, to_toml(identity.variant))
-    print_json(identity.to_json()) if as_json else show_identity(identity)
-    return exit_code(identity.verdict)
-
-
-COMMANDS = [oracle, perft, conform, identify]
+COMMANDS = [oracle, perft, conform]
