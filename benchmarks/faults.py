@@ -7,7 +7,7 @@ from random import Random
 from statistics import median
 
 import rulespec
-from rulespec.conformance.mismatches import agrees
+from rulespec.conformance.comparison import agrees
 from rulespec.game.generated import Engine
 from rulespec.game.notation import position_json
 from rulespec.game.play import rolls_at

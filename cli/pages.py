@@ -5,7 +5,7 @@ from typing import Any
 from rulespec.cli.games import answer_lines, how_short
 from rulespec.cli.output import plain, plural
 from rulespec.cli.verdicts import difference_sentence, house_rule_remarks, remark
-from rulespec.conformance.mismatches import unmatched
+from rulespec.conformance.comparison import unmatched
 from rulespec.conformance.reporting import comparison, title
 from rulespec.conformance.runs import Conformance, Finding
 from rulespec.drawing.page import Page, Section, page_html

@@ -14,7 +14,7 @@ from needs import needs
 from reference import Reference
 
 import rulespec
-from rulespec.conformance.mismatches import agrees
+from rulespec.conformance.comparison import agrees
 from rulespec.game.explain import protocol_moves
 from rulespec.game.generated import Engine
 from rulespec.game.notation import position_json

@@ -3,37 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice, permutations
-from typing import Any, NamedTuple
+from typing import Any
 
-from rulespec.conformance.mismatches import agrees
+from rulespec.conformance.comparison import Exchange
 from rulespec.game.board import track_of
-from rulespec.game.explain import protocol_moves
 from rulespec.game.options import Option
-from rulespec.game.position import Position
-from rulespec.game.rolls import Roll
 from rulespec.game.rules import GEOMETRY, OPTIONS
 from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
-from rulespec.support.budget import checkpoint
 from rulespec.support.errors import InputError
 from rulespec.variants.loading import load_variant
-
-
-class Exchange(NamedTuple):
-    """A question, and the engine's answer."""
-
-    position: Position[int]
-    roll: Roll
-    answer: Any
-
-    def fits(self, rules: Rules) -> bool:
-        checkpoint()
-        try:
-            return agrees(
-                protocol_moves(rules, rules.adopted(self.position), self.roll), self.answer
-            )
-        except InputError:
-            return False
 
 
 def other_boards(v: Variant) -> Iterator[dict[str, Any]]:

@@ -3,10 +3,9 @@
 from typing import Any
 
 from rulespec.conformance.adapter import Ask
-from rulespec.conformance.alternatives import Exchange
-from rulespec.conformance.mismatches import Cause, Moves, agrees, causes
+from rulespec.conformance.comparison import Exchange, Judge, Moves, agrees
+from rulespec.conformance.mismatches import Cause, causes
 from rulespec.game.explain import answer_at
-from rulespec.game.generated import Engine
 from rulespec.game.notation import position_json
 from rulespec.game.play import Ply
 from rulespec.game.position import Position
@@ -19,7 +18,8 @@ class Examiner:
 
     def __init__(self, rules: Rules, ask: Ask, steer: bool) -> None:
         self.rules, self.ask, self.steer = rules, ask, steer
-        self.engine = Engine(rules)
+        self.judge = Judge(rules)
+        self.engine = self.judge.engine
 
     def put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Exchange:
         if self.steer and plies is not None:
@@ -31,10 +31,10 @@ class Examiner:
         return Exchange(position, roll, self.ask(request | {"roll": roll_json(roll)}))
 
     def expected(self, exchange: Exchange) -> Moves:
-        return self.engine.answer(self.rules.adopted(exchange.position), exchange.roll)
+        return self.judge.expected(exchange)
 
     def is_right(self, exchange: Exchange) -> bool:
-        return agrees(self.expected(exchange), exchange.answer)
+        return self.judge.is_right(exchange)
 
     def causes(self, exchange: Exchange) -> list[Cause]:
         return (
@@ -42,7 +42,7 @@ class Examiner:
             if self.is_right(exchange)
             else causes(
                 answer_at(self.rules, self.rules.adopted(exchange.position), exchange.roll),
-                exchange.answer,
+                self.judge.aligned(exchange),
             )
         )
 
@@ -53,7 +53,7 @@ class Examiner:
             exchange = self.put(position, ply.roll, plies[:length])
             ours, theirs = (
                 self.engine.answer(position, ply.roll),
-                exchange.answer.get("moves") or (),
+                self.judge.aligned(exchange).get("moves") or (),
             )
             played, twins = (
                 [m for m in moves if (m.get("from"), m.get("to")) == ply[1:]]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from rulespec.conformance.mismatches import Moves, unmatched
+from rulespec.conformance.comparison import Moves, unmatched
 from rulespec.game.notation import lowered
 from rulespec.support.files import PathLike, read_lines
 

@@ -1,11 +1,11 @@
-"""Comparing an engine's answer with ours, and saying how each difference came about."""
+"""Saying how each difference between an engine's answer and ours came about."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rulespec.formats.logs import dice_in, differing
+from rulespec.conformance.comparison import Moves, ends_of, unmatched, uses_same_dice, wrong_keys
 from rulespec.game.explain import Answer
 from rulespec.game.notation import position_json
 from rulespec.game.play import Played, Ply, refusal_of
@@ -23,48 +23,6 @@ class Cause(NamedTuple):
     @property
     def id(self) -> str:
         return f"{self.rule}/{re.sub('[^a-z]+', '-', self.symptom)}"
-
-
-Moves = list[dict[str, Any]]
-
-_NO_COUNTERS = dict.fromkeys(COUNTERS, 0)
-
-
-def agrees(expected: Moves, answer: Any) -> bool:
-    """The plain comparison, which alone decides whether an answer is right."""
-    observed = answer.get("moves")
-    return observed is not None and not any(unmatched(expected, observed))
-
-
-def unmatched(expected: Moves, observed: Moves) -> tuple[Moves, Moves]:
-    """The moves that only we have, and those that only the engine has.
-
-    Order and repeats do not matter, nor what the engine leaves out of `next`.
-    """
-    fits = [[_is_same(ours, theirs) for theirs in observed] for ours in expected]
-    missing = [ours for ours, row in zip(expected, fits, strict=True) if not any(row)]
-    return missing, [move for n, move in enumerate(observed) if not any(row[n] for row in fits)]
-
-
-def _is_same(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
-    is_alike = _ends(ours) == _ends(theirs) and _uses_same_dice(ours, theirs)
-    return is_alike and not _wrong_keys(ours["next"], theirs["next"])
-
-
-def _uses_same_dice(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
-    """A pass may be said to use any: it loses them all."""
-    if "uses" not in ours or "uses" not in theirs or ours["from"] is None:
-        return True
-    return tuple(ours["uses"]) == (dice_in(theirs["uses"]) or ())
-
-
-def _ends(move: dict[str, Any]) -> tuple[Any, Any]:
-    return move.get("from"), move.get("to")
-
-
-def _wrong_keys(ours: dict[str, Any], theirs: dict[str, Any]) -> list[str]:
-    """An engine that keeps a counter which the variant lacks plays by a rule that it lacks."""
-    return list(differing(_NO_COUNTERS | ours, theirs))
 
 
 def causes(ours: Answer, answer: Any) -> list[Cause]:
@@ -89,10 +47,10 @@ def _causes(ours: Answer, observed: Moves) -> Iterator[Cause]:
         m for m, data in zip(ours.moves, ours.to_json()["moves"], strict=True) if data in ours_alone
     ]
     expected = {played.ply[1:]: played for played in [*ours.moves, *lacking]}
-    missing = {p.ply[1:]: p for p in lacking if p.ply[1:] not in set(map(_ends, observed))}
+    missing = {p.ply[1:]: p for p in lacking if p.ply[1:] not in set(map(ends_of, observed))}
     unanswered, extra = dict(missing), []
     for move in observed:
-        ends = _ends(move)
+        ends = ends_of(move)
         twin = expected.get(ends) or next((p for e, p in missing.items() if e[0] == ends[0]), None)
         if twin:
             unanswered.pop(twin.ply[1:], None)
@@ -153,7 +111,7 @@ def _wrong_outcome(ours: Answer, played: Played, move: dict[str, Any]) -> Iterat
         way = "landing" if sent_back and way != "enter" else way
         yield Cause("sends the mover to the yard" if sent_back else "ends on the wrong field", way)
         return
-    wrong = _wrong_keys(position_json(ours.rules, played.after), move["next"])
+    wrong = wrong_keys(position_json(ours.rules, played.after), move["next"])
     turn = _turn_rule(played)
     if "pieces" in wrong and (rule := _sending_rule(played)):
         yield Cause("puts another piece in the wrong place", rule)
@@ -175,7 +133,7 @@ def _wrong_outcome(ours: Answer, played: Played, move: dict[str, Any]) -> Iterat
         yield Cause(f"{symptom} after a pass" if played.ply.origin is None else symptom, turn)
     elif wrong:
         yield Cause(f"miscounts {wrong[0]}", turn if wrong[0] in COUNTERS else wrong[0])
-    elif not _uses_same_dice(played.ply.to_json(), move):
+    elif not uses_same_dice(played.ply.to_json(), move):
         yield Cause("names the wrong dice", "uses")
 
 

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from rulespec.conformance.adapter import AdapterError, Ask, steering_hint
-from rulespec.conformance.alternatives import Exchange, explanation
+from rulespec.conformance.alternatives import explanation
+from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
 from rulespec.conformance.known import Failure, Known, digest_of, mistake
 from rulespec.conformance.mismatches import Cause

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from rulespec.conformance.adapter import Ask
-from rulespec.conformance.alternatives import Exchange, changed, other_boards
+from rulespec.conformance.alternatives import changed, other_boards
+from rulespec.conformance.comparison import Exchange
 from rulespec.game.explain import protocol_moves
 from rulespec.game.notation import position_json, read_position
 from rulespec.game.play import rolls_at

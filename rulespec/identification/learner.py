@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rulespec.conformance.adapter import Ask
-from rulespec.conformance.alternatives import Exchange
+from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
 from rulespec.engines.proof.solver import solve
 from rulespec.engines.search.machine import CHANCE, CHOICE, Machine

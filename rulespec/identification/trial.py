@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from rulespec.conformance.adapter import Ask
-from rulespec.conformance.alternatives import Exchange
+from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
 from rulespec.engines.shortening import BRIEF
 from rulespec.game.play import Ply, rolls_at
