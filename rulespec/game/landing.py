@@ -30,6 +30,7 @@ class Landing:
         enters: Bool,
         cause: Rule | None = None,
     ) -> None:
+        self.candidate = candidate
         self.throw, self.rules, self.moved = candidate.throw, candidate.rules, candidate.moved
         self.place, self.happens, self.enters, self.cause = place, happens, enters, cause
         is_field = happens & (place != YARD) & not_(candidate.board.finished(place))
@@ -78,7 +79,8 @@ class Landing:
     def exposed(self) -> ByPiece:
         """Every opposing piece here is captured, unless something protects it."""
         stripped = any_of([rule.strips(self) for rule in self.rules.having("strips")])
-        lands = not_(self.repels)
+        spared = [rule.spares(self) for rule in self.rules.having("spares")]
+        lands = not_(any_of([self.repels, *spared]))
         return [
             [
                 here is not False and here & lands & (not_(safe) | stripped)

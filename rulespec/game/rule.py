@@ -250,6 +250,10 @@ class Rule:
         """Whether nothing protects the opponents there."""
         return False
 
+    def spares(self, landing: Landing) -> Bool:
+        """Whether the opponents there stay, though nothing protects them."""
+        return False
+
     def protects(self, place: Int) -> Bool:
         """Whether a piece on this progress of its own is safe from capture."""
         return False
