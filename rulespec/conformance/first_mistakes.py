@@ -1,0 +1,106 @@
+"""An adapter's first mistakes, each of which would otherwise show as hundreds of findings.
+
+Each suspicion is put to the engine's answers. Nothing here changes a verdict.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rulespec.conformance.comparison import Exchange
+from rulespec.conformance.misreadings import Misreading, misreadings
+from rulespec.conformance.other_tables import other_tables
+from rulespec.game.explain import protocol_moves
+from rulespec.game.ruleset import Rules
+
+_GLANCE = 16  # wrong answers, of which a suspicion must mend one to get a closer look
+_SAMPLE = 240  # wrong answers, and as many right ones, for the closer look
+_FEWEST = 4  # mended answers that are no accident
+
+
+class FirstMistake(NamedTuple):
+    id: str
+    #: What it looks like, and what to change.
+    message: str
+    #: Whether a wrong answer comes of it.
+    explains: Callable[[Exchange], bool]
+
+
+def first_mistake(
+    rules: Rules, wrong: Sequence[Exchange], right: Sequence[Exchange]
+) -> FirstMistake | None:
+    """The mistake in the adapter that best accounts for the wrong answers, if any does."""
+    # An error does not show how the engine read the question.
+    wrong = [exchange for exchange in wrong if exchange.answer.get("moves") is not None]
+    if len(wrong) < _FEWEST:
+        return None
+    if mistake := _other_shape(rules, wrong, right):
+        return mistake
+    suspects = [*misreadings(rules, wrong), *other_tables(rules, wrong, right)]
+    gains = [_gain(rules, suspect, wrong, right) for suspect in suspects]
+    if not any(gains):
+        return None
+    best = suspects[gains.index(max(gains))]
+    return FirstMistake(best.id, best.message, lambda exchange: best.fits(exchange) is not False)
+
+
+def _gain(
+    rules: Rules, suspect: Misreading, wrong: Sequence[Exchange], right: Sequence[Exchange]
+) -> float:
+    """About how many more answers are right if the suspicion is true; 0 if it is refuted.
+
+    It must mend most of the wrong answers on which it bears, as the engine may have real faults
+    too. It may spoil hardly any right ones: that is what tells it from a fault in one rule.
+    """
+    if not any(map(suspect.fits, _spread(wrong, _GLANCE))):
+        return 0
+    wrongs, rights = _spread(wrong, _SAMPLE), _spread(right, _SAMPLE)
+    verdicts = [suspect.fits(exchange) for exchange in wrongs]
+    mended = verdicts.count(True)
+    if mended < _FEWEST:
+        return 0
+    gain = mended * len(wrong) / len(wrongs)
+    loss = 0.0
+    for exchange in rights:
+        loss += (suspect.fits(exchange) is False) * len(right) / len(rights)
+        if 20 * loss > gain:
+            return 0
+    unmended = [e for e, verdict in zip(wrongs, verdicts, strict=True) if verdict is False]
+    return gain - loss if sum(_bears_on(rules, suspect, e) for e in unmended) <= mended else 0
+
+
+def _bears_on(rules: Rules, suspect: Misreading, exchange: Exchange) -> bool:
+    """Whether it would lead to another answer than ours."""
+    ours = protocol_moves(rules, rules.adopted(exchange.position), exchange.roll)
+    return not suspect.fits(exchange._replace(answer={"moves": ours}))
+
+
+def _spread(exchanges: Sequence[Exchange], most: int) -> Sequence[Exchange]:
+    return exchanges[:: 1 + (len(exchanges) - 1) // most] if exchanges else ()
+
+
+def _shape(exchange: Exchange) -> tuple[int, ...]:
+    """How many pieces the answer gives each player."""
+    moves = exchange.answer.get("moves")
+    return tuple(map(len, moves[0]["next"]["pieces"])) if moves else ()
+
+
+def _other_shape(
+    rules: Rules, wrong: Sequence[Exchange], right: Sequence[Exchange]
+) -> FirstMistake | None:
+    """Nearly all answers have one and the same other number of players or pieces."""
+    shapes = Counter(filter(None, map(_shape, [*wrong, *right])))
+    shape = max(shapes, key=shapes.__getitem__, default=())
+    if len(set(shape)) != 1 or shapes[shape] < 0.9 * shapes.total():
+        return None
+    theirs = {"players": len(shape), "pieces": shape[0]}
+    ours = {"players": rules.variant.players, "pieces": rules.variant.pieces}
+    if not (names := [name for name in ours if ours[name] != theirs[name]]):
+        return None
+    message = (
+        f"The answers have {len(shape)} lists of {shape[0]} pieces, where the rules have "
+        f"{ours['players']} players with {ours['pieces']} each. Give one list for each player in "
+        "the request, with one number for each piece. If the engine plays only so, add "
+        f"{' '.join(f'--set {name}={theirs[name]}' for name in names)}."
+    )
+    return FirstMistake(f"number-of-{names[0]}", message, lambda e: _shape(e) == shape)

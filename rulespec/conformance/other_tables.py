@@ -1,0 +1,166 @@
+"""The seating, the order of turns and the board that an engine's answers point to."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from rulespec.conformance.comparison import Exchange, Judge
+from rulespec.conformance.misreadings import Misreading, renamed
+from rulespec.game.board import Board
+from rulespec.game.notation import compact
+from rulespec.game.play import mover_at
+from rulespec.game.ruleset import Rules
+from rulespec.support.errors import InputError
+from rulespec.variants.loading import load_variant, preset_names
+
+_MOST = 600  # answers that are searched for captures
+
+
+class _Capture(NamedTuple):
+    mover: int
+    target: int
+    victim: int
+    place: int
+
+
+def other_tables(
+    rules: Rules, wrong: Sequence[Exchange], right: Sequence[Exchange]
+) -> Iterator[Misreading]:
+    seating = _seating(rules, wrong[:: 1 + len(wrong) // _MOST])
+    if seating != list(rules.board.seating):
+        yield from _changed(rules, "seating", _seating_text(rules.board, seating), seating=seating)
+    order = _turn_order(rules.board, [*wrong, *right])
+    if sorted(order) == list(rules.board.players) != order:
+        yield from _reordered(rules, order, seating)
+    for change in _boards(rules, [*wrong, *right]):
+        with suppress(InputError):
+            board = Rules(load_variant(rules.variant, **change)).board
+            text = (
+                f"The engine seems to play on another board: a piece visits {board.track} of "
+                f"{board.ring} track fields and then {board.goal} goal fields, where the rules "
+                f"have {rules.board.track} of {rules.board.ring} and {rules.board.goal}. Check how "
+                "the adapter counts, or name a preset with the engine's board."
+            )
+            yield from _changed(rules, "other-board", text, **change)
+
+
+def _changed(rules: Rules, id: str, text: str, **change: Any) -> Iterator[Misreading]:
+    with suppress(InputError):
+        judge = Judge(Rules(load_variant(rules.variant, **change)), few=True)
+        words = [f"{name}={compact(value)}" for name, value in change.items()]
+        settings = " ".join(f"--set '{w}'" if "[" in w else f"--set {w}" for w in words)
+        yield Misreading(id, f"{text} As it is, the engine fits {settings}.", judge)
+
+
+# Seats
+
+
+def _captures(rules: Rules, exchange: Exchange) -> Iterator[_Capture]:
+    before, on_track = exchange.position.pieces, rules.board.on_track
+    mover = mover_at(rules, exchange.position)
+    for move in exchange.answer["moves"]:
+        for victim, (old, new) in enumerate(zip(before, move["next"]["pieces"], strict=False)):
+            if victim != mover and on_track(move.get("to") or 0):
+                for place in filter(on_track, set(old) - set(new)):
+                    yield _Capture(mover, move["to"], victim, place)
+
+
+def _seating(rules: Rules, wrong: Sequence[Exchange]) -> list[int]:
+    """The seats at which most of the engine's captures are on one field. Player 0 keeps its own.
+
+    Only captures count that we would not make, or else an engine that misses some would look as
+    if it sat elsewhere.
+    """
+    board = rules.board
+    captures = [capture for exchange in wrong for capture in _captures(rules, exchange)]
+
+    def meetings(seats: dict[int, int]) -> int:
+        return sum(
+            board.paths[seats[mover]][target - 1] == board.paths[seats[victim]][place - 1]
+            for mover, target, victim, place in captures
+            if mover in seats and victim in seats
+        )
+
+    ours = dict(enumerate(board.seating))
+    seats = {0: ours[0]}
+    while len(seats) < len(ours):
+        free = [seat for seat in range(board.seats) if seat not in seats.values()]
+        options = [{p: seat} for p in board.players if p not in seats for seat in free]
+        seats |= max(options, key=lambda o: (meetings(seats | o), o.items() <= ours.items()))
+    is_better = meetings(seats) >= meetings(ours) + 3
+    return [(seats if is_better else ours)[player] for player in board.players]
+
+
+def _seating_text(board: Board, seating: list[int]) -> str:
+    mirrored = [(2 * board.seating[0] - seat) % board.seats for seat in board.seating]
+    seats = f"The players seem to sit at seats {seating}, where the rules have {[*board.seating]}"
+    if len(seating) == 2:
+        apart = (seating[1] - seating[0]) % board.seats
+        if 2 * apart == board.seats or apart in (1, board.seats - 1):
+            seats += ": opposite each other" if 2 * apart == board.seats else ": side by side"
+    elif seating == mirrored:
+        seats += ": the turn goes against the direction of travel, or the offsets are mirrored"
+    return f"{seats}. Check which of the engine's colours the adapter takes for each player."
+
+
+def _turn_order(board: Board, exchanges: Sequence[Exchange]) -> list[int]:
+    """Player 0, the one to whom it mostly hands the turn, and so on."""
+    handed = Counter(
+        (exchange.position.turn, move["next"]["turn"])
+        for exchange in exchanges
+        for move in exchange.answer.get("moves") or ()
+    )
+    order = [0]
+    for _ in board.players[1:]:
+        others = [p for p in (*board.players[order[-1] :], *board.players) if p != order[-1]]
+        order.append(max(others, key=lambda player: handed[order[-1], player]))
+    return order
+
+
+def _reordered(rules: Rules, order: list[int], seating: list[int]) -> Iterator[Misreading]:
+    text = (
+        f"The turn seems to go round in the order {order}. Players are numbered in the order in "
+        "which they roll, so renumber them in the adapter, in `pieces` and in `turn`."
+    )
+    numbers = {player: number for number, player in enumerate(order)}
+    teams = [sorted(numbers[player] for player in team) for team in rules.variant.teams]
+    change: dict[str, Any] = {"seating": [seating[player] for player in order]}
+    change |= {"teams": teams} if sorted(teams) != sorted(map(list, rules.variant.teams)) else {}
+    for misreading in _changed(rules, "turn-order", text, **change):
+        if change == {"seating": list(rules.board.seating)}:
+            misreading = misreading._replace(message=text)
+        else:
+            message = misreading.message.replace("As it is,", "Then")
+            misreading = misreading._replace(message=message)
+        yield renamed(misreading, numbers, rows=True)
+
+
+# Boards
+
+
+def _boards(rules: Rules, exchanges: Sequence[Exchange]) -> Iterator[dict[str, Any]]:
+    """Other lengths, if the engine's pieces get further than ours, or less far."""
+    board = rules.board
+    moves = (move for exchange in exchanges for move in exchange.answer.get("moves") or ())
+    furthest = max((move.get("to") or 0 for move in moves), default=board.last)
+    if furthest == board.last:
+        return
+    ours = {"spacing": board.spacing, "track": board.track, "goal": board.goal}
+    options = [ours | {"goal": furthest - board.track}]
+    if not rules.variant.paths:
+        options += [ours | {"track": furthest - board.goal}]
+        options += [
+            {"spacing": other.spacing, "track": other.track, "goal": other.goal}
+            for other in (Rules(load_variant(name)).board for name in preset_names())
+            if other.seats == board.seats and other.spacing > 1 and other.last >= furthest
+        ]
+        # The ring that has room for a track of about that length.
+        options += [
+            {"spacing": -((goal - furthest) // board.seats), "track": furthest - goal, "goal": goal}
+            for goal in range(max(1, board.goal - 2), board.goal + 3)
+        ]
+    for values in dict.fromkeys(tuple(option.items()) for option in options):
+        change = {name: value for name, value in values if value != ours[name]}
+        if change:
+            yield change | ({"track": dict(values)["track"]} if "spacing" in change else {})
