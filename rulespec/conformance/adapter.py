@@ -7,12 +7,13 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from queue import Empty, SimpleQueue
+from functools import partial
 from threading import Thread
 from typing import Any
 
 import msgspec
 
+from rulespec.conformance.pipes import pipes_to
 from rulespec.support.budget import checked_seconds, checkpoint
 from rulespec.support.errors import InputError, OutOfTime, quoted
 from rulespec.support.files import MAX_LINE_BYTES
@@ -21,6 +22,9 @@ from rulespec.support.files import MAX_LINE_BYTES
 Ask = Callable[[dict[str, Any]], Any]
 #: A command, or a function from a position (or a game, when steered) and a roll to the moves.
 EngineLike = Sequence[str] | Callable[[Any, int], Any]
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda value: value.tolist())  # for NumPy's numbers
 
 
 class AdapterError(InputError):
@@ -40,17 +44,59 @@ def connected(engine: EngineLike, timeout: float) -> Iterator[Ask]:
     if callable(engine):
         yield lambda request: _well_formed(request, _called(engine, request))
         return
-    processes = [_Process(engine, timeout)]
-
-    def ask(request: dict[str, Any]) -> Any:
-        if processes[0].has_ended:  # the caller chose to go on after a failure
-            processes[0] = _Process(engine, timeout)
-        return _well_formed(request, processes[0].ask(request))
-
+    connection = _Connection(engine, timeout)
     try:
-        yield ask
+        yield connection
     finally:
-        processes[0].end()
+        connection.process.end()
+
+
+def begin(ask: Ask, request: dict[str, Any]) -> Callable[[], Any]:
+    """Sends a request, and returns what gives its answer. A process works on it meanwhile."""
+    if isinstance(ask, _Connection):
+        return ask.begin(request)
+    answer = ask(request)
+    return lambda: answer
+
+
+class _Connection:
+    """Has at most one request unanswered, as an asynchronous adapter may mix up several."""
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        self._start = partial(_Process, command, timeout)
+        self.process = self._start()
+        self._unanswered: tuple[dict[str, Any], list[Any]] | None = None
+
+    def __call__(self, request: dict[str, Any]) -> Any:
+        return self.begin(request)()
+
+    def begin(self, request: dict[str, Any]) -> Callable[[], Any]:
+        self._collect()
+        if self.process.has_ended:  # the caller chose to go on after a failure
+            self.process = self._start()
+        self.process.send(request)
+        outcome: list[Any] = []
+        self._unanswered = request, outcome
+        return partial(self._answer, request, outcome)
+
+    def _collect(self) -> None:
+        """A failure is kept for whoever asked, who may not be the caller."""
+        if self._unanswered:
+            (request, outcome), self._unanswered = self._unanswered, None
+            try:
+                outcome.append(self.process.receive(request))
+            except AdapterError as error:
+                outcome.append(error)
+            except BaseException:  # its answer could still come, and be taken for the next
+                self.process.end()
+                raise
+
+    def _answer(self, request: dict[str, Any], outcome: list[Any]) -> Any:
+        if not outcome:
+            self._collect()
+        if isinstance(outcome[0], AdapterError):
+            raise outcome[0]
+        return _well_formed(request, outcome[0])
 
 
 def _called(function: Callable[[Any, Any], Any], request: dict[str, Any]) -> Any:
@@ -61,7 +107,7 @@ def _called(function: Callable[[Any, Any], Any], request: dict[str, Any]) -> Any
     except (Exception, SystemExit) as error:
         return {"error": f"{type(error).__name__}: {error}"}
     try:
-        return json.loads(json.dumps({"moves": moves}, default=lambda value: value.tolist()))
+        return {"moves": msgspec.json.decode(_ENCODER.encode(moves))}
     except (AttributeError, TypeError, ValueError, RecursionError):
         raise AdapterError(
             f"the function must return lists, dicts and numbers, not {quoted(moves)}"
@@ -98,6 +144,13 @@ def _well_formed(request: dict[str, Any], answer: Any) -> Any:
     return {"error": answer["error"]}
 
 
+def _parsed(line: bytes) -> Any:
+    try:
+        return msgspec.json.decode(line)
+    except ValueError:  # the slower parser also takes a BOM, NaN and half a surrogate pair
+        return json.loads(line.decode("utf-8-sig"))
+
+
 def _shown(data: Any) -> str:
     text = json.dumps(data)
     return text if len(text) < 400 else text[:400] + "..."
@@ -111,38 +164,27 @@ class _Process:
         self.has_ended = False
         pipe = subprocess.PIPE
         try:
-            self.process: Any = subprocess.Popen(
+            process: Any = subprocess.Popen(
                 list(command), stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
             hint = "give a program and its arguments as separate words, as in: -- node adapter.js"
             raise AdapterError(f"cannot start {quoted(command[0])}: {cause}; {hint}") from None
-        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
-        self._answers: SimpleQueue[bytes] = SimpleQueue()
+        self.process, self._pipes = process, pipes_to(process.stdin, process.stdout)
         self._complaints = b""
-        # Threads, because a write can block as well as a read.
-        self._threads = [Thread(target=job, daemon=True) for job in (self._talk, self._listen)]
-        for thread in self._threads:
-            thread.start()
-
-    def _talk(self) -> None:
-        with suppress(OSError), self.process.stdout as answers, self.process.stdin as requests:
-            while (request := self._requests.get()) is not None:
-                requests.write(request)
-                requests.flush()
-                while (line := answers.readline(MAX_LINE_BYTES + 1)) in (b"\n", b"\r\n"):
-                    pass
-                self._answers.put(line)
-        self._answers.put(b"")
+        self._listener = Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
     def _listen(self) -> None:
         with self.process.stderr as complaints:
             while chunk := complaints.read1(4096):
                 self._complaints = (self._complaints + chunk)[-1500:]
 
-    def ask(self, request: dict[str, Any]) -> Any:
-        self._requests.put(msgspec.json.encode(request) + b"\n")
+    def send(self, request: dict[str, Any]) -> None:
+        self._pipes.send(msgspec.json.encode(request) + b"\n")
+
+    def receive(self, request: dict[str, Any]) -> Any:
         line = self._next_line()
         if line is None:
             cause = (
@@ -158,7 +200,7 @@ class _Process:
         if len(line) > MAX_LINE_BYTES:
             raise self._failure(f"wrote a line longer than {MAX_LINE_BYTES >> 10} KiB", request)
         try:
-            return json.loads(line.decode("utf-8-sig"))
+            return _parsed(line)
         except (ValueError, RecursionError):
             shown = quoted(line.decode(errors="replace").strip(), 120)
             raise self._failure(
@@ -169,8 +211,8 @@ class _Process:
         deadline = time.monotonic() + self.timeout
         while (left := deadline - time.monotonic()) > 0:
             checkpoint()
-            with suppress(Empty):
-                return self._answers.get(timeout=min(left, 0.05))
+            if (line := self._pipes.line(min(left, 0.05))) is not None:
+                return line
         return None
 
     def _failure(self, cause: str, request: dict[str, Any]) -> AdapterError:
@@ -183,7 +225,7 @@ class _Process:
         """Closes its input, gives it a moment to finish, and then ends its whole group."""
         if self.has_ended:
             return
-        self._requests.put(None)
+        self._pipes.close()
         try:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(0.3)
@@ -194,5 +236,4 @@ class _Process:
             self.process.kill()
             self.process.wait()
             self.has_ended = True
-        for thread in self._threads:
-            thread.join(0.1)
+        self._listener.join(0.1)

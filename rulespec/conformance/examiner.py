@@ -1,16 +1,43 @@
-"""Putting one question to an engine, and judging its answer."""
+"""Putting questions to an engine, and judging its answers.
 
-from typing import Any
+An engine may play our game in other steps. Where one answer cannot show that, it is asked more.
+"""
 
-from rulespec.conformance.adapter import Ask
-from rulespec.conformance.comparison import Exchange, Judge, Moves, agrees
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from rulespec.conformance.adapter import AdapterError, Ask, begin
+from rulespec.conformance.comparison import Exchange, Judge, Move, Moves, agrees, ends_of
 from rulespec.conformance.mismatches import Cause, causes
+from rulespec.conformance.steering import Habits, Script
+from rulespec.formats.logs import dice_in
 from rulespec.game.explain import answer_at
+from rulespec.game.idle import Onward, Stretch
 from rulespec.game.notation import position_json
-from rulespec.game.play import Ply
+from rulespec.game.play import IllegalStep, Ply, named, rolls_at
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll, roll_json
 from rulespec.game.ruleset import Rules
+from rulespec.oracles.suite import Case
+
+#: The part of a request that says where the game stands: a "position" or a "game".
+Setting = dict[str, Any]
+
+#: So often, an engine's other steps may be looked for in vain. One that is right never has that.
+_FUTILE_SEARCHES = 100
+
+
+class _Question(NamedTuple):
+    position: Position[int]
+    roll: Roll
+    #: The game that leads there, in our steps, if the engine is steered by it.
+    plies: list[Ply] | None
+    setting: Setting
+
+    @property
+    def request(self) -> dict[str, Any]:
+        return self.setting | {"roll": roll_json(self.roll)}
 
 
 class Examiner:
@@ -20,15 +47,32 @@ class Examiner:
         self.rules, self.ask, self.steer = rules, ask, steer
         self.judge = Judge(rules)
         self.engine = self.judge.engine
+        #: Those under which a steered engine last answered rightly.
+        self._habits: Habits = frozenset()
+        self._searches_left = _FUTILE_SEARCHES
+        #: Whether the engine has survived all further questions, which it may not expect.
+        self._is_sturdy = True
 
     def put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Exchange:
-        if self.steer and plies is not None:
-            request: dict[str, Any] = {"game": [ply.to_json() for ply in plies]}
-        else:
-            # `identify` also asks with sixes that the rules it has guessed do not count.
-            sixes = {"sixes": position.sixes} if position.sixes else {}
-            request = {"position": position_json(self.rules, position) | sixes}
-        return Exchange(position, roll, self.ask(request | {"roll": roll_json(roll)}))
+        """If the engine makes the position's idle steps unasked, this is of where it stops."""
+        question = self._question(position, roll, plies)
+        answer = self.ask(question.request)
+        try:
+            return self._settled(question, answer)[0]
+        except IllegalStep:  # a roll or a game that only other rules allow
+            return Exchange(position, roll, answer)
+
+    def put_all(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Exchange, bool]]:
+        """Each case with its exchange, and whether that is right. While one answer is judged, the
+        engine works on the next. Other questions may be put in between."""
+        waiting: list[tuple[Case, _Question, Callable[[], Any]]] = []  # at most one
+        for case in cases:
+            plies = case.plies(self.engine) if self.steer else None
+            question = self._question(case.position, case.roll, plies)
+            answered = [(old, asked, answer()) for old, asked, answer in waiting]
+            waiting = [(case, question, begin(self.ask, question.request))]
+            yield from ((old, *self._settled(asked, answer)) for old, asked, answer in answered)
+        yield from ((old, *self._settled(asked, answer())) for old, asked, answer in waiting)
 
     def expected(self, exchange: Exchange) -> Moves:
         return self.judge.expected(exchange)
@@ -37,29 +81,122 @@ class Examiner:
         return self.judge.is_right(exchange)
 
     def causes(self, exchange: Exchange) -> list[Cause]:
-        return (
-            []
-            if self.is_right(exchange)
-            else causes(
-                answer_at(self.rules, self.rules.adopted(exchange.position), exchange.roll),
-                self.judge.aligned(exchange),
-            )
-        )
+        if self.is_right(exchange):
+            return []
+        ours = answer_at(self.rules, self.rules.adopted(exchange.position), exchange.roll)
+        return causes(ours, self.judge.aligned(exchange))
 
     def first_slip(self, plies: list[Ply]) -> tuple[Exchange, list[Ply]] | None:
         """Where a steered engine first leaves the game. Its later answers say nothing."""
         position = self.rules.opening
         for length, ply in enumerate(plies):
             exchange = self.put(position, ply.roll, plies[:length])
-            ours, theirs = (
-                self.engine.answer(position, ply.roll),
-                self.judge.aligned(exchange).get("moves") or (),
-            )
             played, twins = (
-                [m for m in moves if (m.get("from"), m.get("to")) == ply[1:]]
-                for moves in (ours, theirs)
+                [move for move in moves or () if ends_of(move) == ply[1:]]
+                for moves in (self.expected(exchange), self.judge.aligned(exchange).get("moves"))
             )
-            if not agrees(played, {"moves": twins}):
+            if exchange.position == position and not agrees(played, {"moves": twins}):
                 return exchange, plies[:length]
             position = self.engine.after([ply], position)
         return None
+
+    def _question(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> _Question:
+        if self.steer and plies is not None:
+            game = self._script(plies).written(self._habits) if self._habits else plies
+            return _Question(position, roll, plies, _steering(game))
+        shown = position_json(self.rules, position)
+        # `identify` also asks with sixes that the rules it has guessed do not count.
+        if sixes := position.counters.get("sixes"):
+            shown["sixes"] = sixes
+        return _Question(position, roll, None, {"position": shown})
+
+    def _script(self, plies: list[Ply]) -> Script:
+        return Script(self.engine, self.judge.idle, plies)
+
+    # An engine with other steps
+
+    def _settled(self, question: _Question, answer: Any) -> tuple[Exchange, bool]:
+        exchange = Exchange(question.position, question.roll, answer)
+        if self.is_right(exchange):
+            return exchange, True
+        if self._is_sturdy:
+            try:
+                exchange = self._looked_into(question, answer)
+            except AdapterError:
+                self._is_sturdy = False
+        return exchange, self.is_right(exchange)
+
+    def _looked_into(self, question: _Question, answer: Any) -> Exchange:
+        """The right answer that a wrong one turns out to be, or else the wrong one."""
+        exchange = self._in_our_steps(question, answer)
+        if self.is_right(exchange) or question.plies is None or not self._searches_left:
+            return exchange
+        script = self._script(question.plies)
+        rivals = list(script.rivals(self._habits))
+        # The habits may have changed since the question was sent.
+        is_stale = _steering(script.written(self._habits)) != question.setting
+        for habits in [self._habits] * is_stale + rivals:
+            again = question._replace(setting=_steering(script.written(habits)))
+            if self.is_right(other := self._in_our_steps(again, self.ask(again.request))):
+                self._habits = habits
+                return other
+        self._searches_left -= bool(rivals)
+        return exchange
+
+    def _in_our_steps(self, question: _Question, answer: Any) -> Exchange:
+        exchange = Exchange(question.position, question.roll, answer)
+        if answer.get("moves") and not self.is_right(exchange):
+            moves = [self._followed(question, exchange, move) for move in answer["moves"]]
+            exchange = exchange._replace(answer={"moves": moves})
+        return exchange if self.is_right(exchange) else self._further_on(question) or exchange
+
+    def _further_on(self, question: _Question) -> Exchange | None:
+        """An engine that never stops at an idle step answers for the position after it. One roll
+        could be right there by chance, so all must be."""
+        for position in self.judge.idle.destinations(self.rules.adopted(question.position)):
+            for roll in rolls_at(self.rules, position):
+                later = question._replace(position=position, roll=roll)
+                exchange = Exchange(position, roll, self.ask(later.request))
+                if not self.is_right(exchange):
+                    break
+            else:
+                return exchange
+        return None
+
+    def _followed(self, question: _Question, exchange: Exchange, move: Move) -> Move:
+        """The move with the passes that follow it in the engine, if those end where we do."""
+        if self.judge.has(exchange, move) or not self.judge.may_be_idle(move["next"]):
+            return move
+        played = named(Ply(question.roll, *ends_of(move)), uses=dice_in(move.get("uses")))
+
+        def onward(state: str, way: list[Ply]) -> Onward[str]:
+            if not self.judge.may_be_idle(position := json.loads(state)):
+                return None
+            if question.plies is None:
+                return self._passes({"position": position}, position)
+            game = question.setting["game"] + _steering([played, *way])["game"]
+            return self._passes({"game": game}, position)
+
+        # What the engine does not report, it is told as we have it.
+        twins = [ours for ours in self.expected(exchange) if ends_of(ours) == ends_of(move)]
+        for ours in twins[:1]:
+            start = json.dumps(ours["next"] | move["next"])
+            for state in Stretch(start, onward).destinations():
+                if self.judge.has(exchange, later := move | {"next": json.loads(state)}):
+                    return later
+        return move
+
+    def _passes(self, setting: Setting, position: dict[str, Any]) -> Onward[str]:
+        """The engine's pass for each roll in a position of its own, if it only ever passes."""
+        found = []
+        due = position.get("bonus") or (self.rules.pending and dice_in(position.get("pending")))
+        for roll in [due] if due else self.rules.rolls.all:
+            moves = self.ask(setting | {"roll": roll_json(roll)}).get("moves") or ()
+            if {ends_of(move) for move in moves} != {(None, None)}:
+                return None
+            found += [(Ply(roll), json.dumps(position | move["next"])) for move in moves]
+        return found
+
+
+def _steering(game: list[Ply]) -> Setting:
+    return {"game": [ply.to_json() for ply in game]}
