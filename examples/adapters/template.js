@@ -16,13 +16,19 @@ function moves(position, roll) {
   return rules.moves(position, roll);
 }
 
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
-  let answer;
-  try {
-    const request = JSON.parse(line);
-    answer = { moves: moves(request.position, request.roll) };
-  } catch (error) {
-    answer = { error: String(error) };
-  }
-  console.log(JSON.stringify(answer)); // anything else that you print belongs on console.error
-});
+function serve() {
+  console.log = console.info = console.debug = console.error; // standard output is for the answers
+  readline.createInterface({ input: process.stdin }).on("line", (line) => {
+    let answer;
+    try {
+      const request = JSON.parse(line);
+      answer = { moves: moves(request.position, request.roll) };
+    } catch (error) {
+      answer = { error: String(error) };
+    }
+    process.stdout.write(JSON.stringify(answer) + "\n");
+  });
+}
+
+module.exports = { moves }; // for unit tests
+if (require.main === module) serve();

@@ -21,10 +21,16 @@ def moves(position, roll):
     return rules.moves(position, roll)
 
 
-for line in sys.stdin:
-    try:
-        request = json.loads(line)
-        answer = {"moves": moves(request["position"], request["roll"])}
-    except Exception as error:
-        answer = {"error": repr(error)}
-    print(json.dumps(answer), flush=True)  # anything else that you print belongs on stderr
+def serve():
+    answers, sys.stdout = sys.stdout, sys.stderr  # what your engine prints must not mix with them
+    for line in sys.stdin:
+        try:
+            request = json.loads(line)
+            answer = {"moves": moves(request["position"], request["roll"])}
+        except Exception as error:
+            answer = {"error": repr(error)}
+        print(json.dumps(answer), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,8 +1,9 @@
-"""Terms as statements of Python, JavaScript or C."""
+"""Terms as statements of Python, JavaScript, C or Java."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
 from rulespec.terms.graph import walk
@@ -19,6 +20,12 @@ class Dialect(NamedTuple):
     infix: dict[str, str]
     #: For a language whose plain integers have 32 bits: a cast to a wider type, and its assignment.
     wide: tuple[str, str] | None = None
+    #: How to write a variable, a named number, a named truth value, and a number beyond 32 bits.
+    variable: str = "{}"
+    names: tuple[str, str] = ("t{}", "t{}")
+    large: str = "{}"
+    #: For a language that limits a function's size: about how long an expression may get.
+    longest: float = inf
 
 
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "mod": "%", "eq": "==", "le": "<="}
@@ -42,6 +49,19 @@ C = Dialect(
     _CURLY,
     ("(long long){}", "const long long {} = {};"),
 )
+#: Its values are in an object `s`, so that the statements may be spread over many methods.
+JAVA = Dialect(
+    ("false", "true"),
+    "!{}",
+    "({} ? {} : {})",
+    "{} = {};",
+    _CURLY,
+    ("(long) {}", "{} = {};"),
+    variable="s.{}",
+    names=("s.n[{}]", "s.b[{}]"),
+    large="{}L",
+    longest=1500,
+)
 
 
 class Scope:
@@ -63,13 +83,11 @@ class Scope:
         def take(value: Value) -> tuple[str, int]:
             if isinstance(value, Term):
                 return inline.get(id(value)) or (self._names[id(value)], 0)
-            return self.dialect.truth[value] if isinstance(
-                value, bool
-            ) else f"({value})" if value < 0 else str(value), 0
+            return self._constant(value), 0
 
         for term in order:
             if term.op == "var":
-                self._names[id(term)] = term.name
+                self._names[id(term)] = self.dialect.variable.format(term.name)
                 continue
             # The shortest first, where that cannot change the meaning: it may spare the rest.
             operands = list(map(take, term.args))
@@ -79,14 +97,36 @@ class Scope:
             if self.dialect.wide and _overflows_32_bits(term):
                 cast, assignment = self.dialect.wide
                 texts[0] = cast.format(texts[0])
-            text = self._operation(term.op, texts)
+            text = self._operation(term.op, self._shortened(term, texts, assignment))
             depth = 1 + max(depth for _, depth in operands)
-            if uses[id(term)] > 1 or depth > _DEEPEST:
-                name = self._names[id(term)] = f"t{next(self._serial)}"
-                self.statements.append(assignment.format(name, text))
+            if uses[id(term)] > 1 or depth > _DEEPEST or len(text) > self.dialect.longest:
+                self._names[id(term)] = self._named(term, text, assignment)
             else:
                 inline[id(term)] = text, depth
         return [take(root)[0] for root in roots]
+
+    def _constant(self, value: int) -> str:
+        if isinstance(value, bool):
+            return self.dialect.truth[value]
+        text = self.dialect.large.format(value) if abs(value) >= 2**31 else str(value)
+        return f"({text})" if value < 0 else text
+
+    def _named(self, term: Term, text: str, assignment: str) -> str:
+        name = self.dialect.names[term.is_bool].format(next(self._serial))
+        self.statements.append(assignment.format(name, text))
+        return name
+
+    def _shortened(self, term: Term, operands: list[str], assignment: str) -> list[str]:
+        """A chain that is too long, with its beginning worked out in statements of their own."""
+        if term.op not in ("and", "or", "add"):
+            return operands
+        chain, length = list[str](), 0
+        for operand in operands:
+            if length > self.dialect.longest:
+                chain, length = [self._named(term, self._operation(term.op, chain), assignment)], 0
+            chain.append(operand)
+            length += len(operand)
+        return chain
 
     def _operation(self, op: str, operands: list[str]) -> str:
         if op == "not":
