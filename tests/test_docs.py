@@ -41,6 +41,8 @@ def assert_prints(command, shown, folder):
 def marks(name, text):
     if "node " in text:
         yield needs("node")
+    if "javac " in text:
+        yield from (needs("javac", "java"), pytest.mark.slow)
     if name in ("designing.md", "testing.md", "rule-books.md", "properties.md", "proofs.md"):
         yield pytest.mark.slow
 

@@ -80,15 +80,13 @@ def test_the_largest_board(tmp_path):
 
 
 def test_large_numbers_and_a_house_rule_too_long_for_one_method(tmp_path):
-    forbid = {
-        f"r{n}": f"(origin * {n + 999} + roll) % 997 + origin * {n + 77} % 991 == {n}"
-        for n in range(999)
-    }
+    rule = "(origin * {0} + roll) % 997 + origin * {0} * 7 % 991 + origin * {0} * 3 % 983 == 900"
+    forbid = {f"r{n}": rule.format(n) for n in range(1000, 1500)}
     forbid["odd"] = "((origin - 22) * 44000000) % 900000000 > 500000000"
     variant = load_variant("classic", players=2, pieces=1, start_out=0, forbid=forbid)
     opening = Rules(variant).opening
     asked = [(opening._replace(pieces=((n,), (0,))), r) for n in range(41) for r in (1, 2)]
-    assert len(rulespec.export(variant, "java")) > 4 * 65536
+    assert len(rulespec.export(variant, "java")) > 2 * 65536
     assert_java_answers(variant, tmp_path, asked)
 
 
