@@ -23,7 +23,7 @@ from rulespec.cli.outputs import Command, write_page
 from rulespec.support.errors import InputError
 
 if TYPE_CHECKING:
-    from rulespec.formats.logs import Replay
+    from rulespec.formats.replaying import Replay
     from rulespec.game.variant import Variant
 
 

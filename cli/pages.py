@@ -9,7 +9,7 @@ from rulespec.conformance.comparison import unmatched
 from rulespec.conformance.reporting import comparison, title
 from rulespec.conformance.runs import Conformance, Finding
 from rulespec.drawing.page import Page, Section, page_html
-from rulespec.formats.logs import Replay
+from rulespec.formats.replaying import Replay
 from rulespec.game.explain import Answer
 from rulespec.game.play import Game, Ply
 from rulespec.game.rolls import roll_text

@@ -12,7 +12,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from rulespec.formats.logs import Log, Replay, as_log, judge, read_log, save_game
+from rulespec.formats.logs import Log, as_log, read_log, save_game
+from rulespec.formats.replaying import Replay, judge
 from rulespec.game.explain import Answer, answer_at
 from rulespec.game.notation import PositionLike, read_position
 from rulespec.game.pitfalls import refuse_pitfalls

@@ -13,7 +13,8 @@ from packaging.requirements import Requirement
 
 import rulespec
 from rulespec import InputError, load_variant
-from rulespec.formats.logs import as_log, judge
+from rulespec.formats.logs import as_log
+from rulespec.formats.replaying import judge
 from rulespec.game.notation import position_text, read_position
 from rulespec.game.rules import OPTIONS
 from rulespec.game.ruleset import Rules

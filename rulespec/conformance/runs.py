@@ -12,7 +12,8 @@ from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
 from rulespec.conformance.known import Failure, Known, digest_of, mistake
 from rulespec.conformance.mismatches import Cause
-from rulespec.formats.logs import Fault, Log, judge
+from rulespec.formats.logs import Log
+from rulespec.formats.replaying import Fault, judge
 from rulespec.game.explain import Answer, answer_at
 from rulespec.game.notation import PositionReader, position_json, position_text
 from rulespec.game.play import Game, Ply, play_through, rolls_at

@@ -1,32 +1,22 @@
-"""Stored games and engines' logs: reading, writing, and judging them step by step."""
+"""Stored games and engines' logs: reading and writing them."""
 
 import json
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
-from rulespec.game.generated import Recorder
-from rulespec.game.notation import compact, lowered, position_json, read_position
+from rulespec.game.notation import lowered, position_json
 from rulespec.game.play import (
     Game,
-    IllegalStep,
-    NamedPly,
-    Played,
     Ply,
-    advance,
-    is_meant,
-    moves,
     named,
-    uses_of,
 )
-from rulespec.game.position import BUILT_IN_COUNTERS, Position
-from rulespec.game.rolls import Roll, faces_of, in_hand, read_roll, roll_text
+from rulespec.game.position import BUILT_IN_COUNTERS
+from rulespec.game.rolls import faces_of, in_hand, read_roll
 from rulespec.game.ruleset import Rules
 from rulespec.support.errors import InputError, quoted
 from rulespec.support.files import PathLike, parse_json, read_text, write_text
-from rulespec.variants.loading import rule_changes
 
 FORMAT = 1
 MAX_STEPS = 100_000
@@ -34,7 +24,6 @@ MAX_STEPS = 100_000
 _KEYS = {"roll", "from", "to", "turn", "next", "by", "uses"}
 _HEADER_KEYS = {"format", "start", "game", "variant", "rules", "seats", "seed"}
 _NO_SUCH_DICE = (-1,)  # stands for a malformed list, and equals none that the rules give
-_LONG = 300  # steps, from which generating code for a game is faster than executing the rules
 
 
 class Entry(NamedTuple):
@@ -65,37 +54,6 @@ class Log(NamedTuple):
         keys = {key for entry in self.entries for key in entry.unread}
         keys -= {*rules.counters, *(("uses", "pending") if rules.pending else ())}
         return keys | self.header.keys() - _HEADER_KEYS
-
-
-class Fault(NamedTuple):
-    """The first step of a log that the rules do not allow."""
-
-    number: int
-    entry: Entry
-    rule: str
-    reason: str
-
-    def sentence(self) -> str:
-        roll, origin, target = self.entry.ply
-        move = "a pass" if origin is None else f"a move from {origin} to {target}"
-        return f"A roll of {roll_text(roll) or 'no dice'} and {move}: {self.reason} [{self.rule}]."
-
-
-class Replay(NamedTuple):
-    #: The legal beginning.
-    game: Game
-    fault: Fault | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        data: dict[str, Any] = {
-            "verdict": "illegal" if self.fault else "legal",
-            "game": self.game.to_json(),
-            "position": position_json(self.game.rules, self.game.position),
-        }
-        if self.fault:
-            number, entry, rule, reason = self.fault
-            data |= {"step": number, "illegal": entry.ply.to_json(), "rule": rule, "reason": reason}
-        return data
 
 
 def read_log(path: PathLike) -> Log:
@@ -193,86 +151,6 @@ def game_text(game: Game, **header: Any) -> str:
     return steps + "\n"
 
 
-def judge(rules: Rules, log: Log) -> Replay:
-    start = position = rules.opening if log.start is None else read_position(rules, log.start)
-    steps: list[Played] = []
-    play = Recorder(rules).advance if len(log.entries) > _LONG else partial(advance, rules)
-    thrown: Roll | None = None
-    for number, entry in enumerate(log.entries, 1):
-        if entry.ply.roll == () and not rules.pending:
-            raise InputError(f'step {number} needs a number as "roll"')
-        try:
-            _check_turn(position, entry)
-            if not rules.dictated(position):
-                thrown = entry.ply.roll
-            elif thrown is not None and not position.bonus:
-                _check_left(position, entry.ply.roll, thrown)
-            played = play(position, _meant(rules, position, entry))
-            _check_next(played, entry)
-            steps.append(played)
-        except IllegalStep as error:
-            fault = Fault(number, entry, error.rule, f"{error}{_other_rules(rules, log)}")
-            return Replay(Game(rules, start, tuple(steps)), fault)
-        position = steps[-1].after
-    return Replay(Game(rules, start, tuple(steps)))
-
-
-def _other_rules(rules: Rules, log: Log) -> str:
-    """`play` stores the rules with the game. If they are not these, that is the likely cause."""
-    stored = log.header.get("rules")
-    changes = rule_changes(rules.variant, stored) if isinstance(stored, dict) else ""
-    return f"; the game was played with {changes}" if changes else ""
-
-
-def _meant(rules: Rules, position: Position[int], entry: Entry) -> Ply:
-    """Where two moves have the same ends, the position that an engine logged tells them apart."""
-    ply = entry.ply
-    if isinstance(ply, NamedPly):  # "by" and "uses" may also be an engine's own keys
-        by = ply.by if len({way.label for way in rules.ways}) > 1 and rules.may_coincide else None
-        ply = named(Ply(*ply), by, ply.uses if rules.pending else None)
-    for played in moves(rules, position, ply.roll) if rules.may_coincide and entry.next else ():
-        if (
-            played.ply[1:] == ply[1:]
-            and is_meant(rules, ply, played.choice, uses_of(played.ply))
-            and not any(differing(position_json(rules, played.after), entry.next))
-        ):
-            return played.ply
-    return ply
-
-
-def _check_turn(position: Position[int], entry: Entry) -> None:
-    if entry.turn is not None and not _equal(position.turn, entry.turn):
-        message = f"it is player {position.turn}'s roll, not player {quoted(entry.turn)}'s"
-        raise IllegalStep("turn-order", message)
-
-
-def _check_left(position: Position[int], roll: Roll, thrown: Roll) -> None:
-    """A step that plays a die that is left may repeat the throw, but not bring another."""
-    if faces_of(roll) not in ((), position.pending, thrown):
-        left = roll_text(position.pending)
-        raise IllegalStep("pending", f"the dice left to play are {left}, not {roll_text(roll)}")
-
-
-def _check_next(played: Played, entry: Entry) -> None:
-    if entry.next is not None:
-        expected = position_json(played.rules, played.after)
-        for key in differing(expected, entry.next):
-            logged = lowered(entry.next).get(key) if isinstance(entry.next, Mapping) else entry.next
-            message = _discrepancy(key, expected.get(key), logged)
-            raise IllegalStep("turn-order" if key == "turn" else f"next-{key}", message)
-
-
-def _discrepancy(key: str, expected: Any, logged: Any) -> str:
-    if key == "pieces":
-        with suppress(TypeError, ValueError):
-            for player, (ours, theirs) in enumerate(zip(expected, logged, strict=True)):
-                if sorted(theirs) != ours:
-                    return (
-                        f"player {player} should then stand on {ours}, not {quoted(sorted(theirs))}"
-                    )
-    return f"{key} should then be {compact(expected)}, not {quoted(logged)}"
-
-
 def differing(expected: Mapping[str, Any], reported: Any) -> Iterable[str]:
     """The parts in which a reported position is wrong. Only its pieces must be there."""
     data = lowered(reported) if isinstance(reported, Mapping) else {}
@@ -282,11 +160,11 @@ def differing(expected: Mapping[str, Any], reported: Any) -> Iterable[str]:
     except (KeyError, TypeError):
         yield "pieces"
     for key in dict.fromkeys(["winner", *expected]):
-        if key != "pieces" and key in data and not _equal(expected.get(key), data[key], key):
+        if key != "pieces" and key in data and not is_equal(expected.get(key), data[key], key):
             yield key
 
 
-def _equal(expected: object, reported: Any, key: str = "turn") -> bool:
+def is_equal(expected: object, reported: Any, key: str = "turn") -> bool:
     """A counter may be a switch, but false is not player 0. Dice may come in any order."""
     if key == "pending":
         return expected == list(dice_in(reported) or ())

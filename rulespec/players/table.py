@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import cast
 
-from rulespec.formats.logs import judge, read_log, save_game
+from rulespec.formats.logs import read_log, save_game
+from rulespec.formats.replaying import judge
 from rulespec.game.play import Game, Played, throw_at
 from rulespec.game.rolls import Roll
 from rulespec.game.scene import Scene, winner
