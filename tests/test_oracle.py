@@ -21,6 +21,7 @@ from rulespec.game.notation import position_json
 from rulespec.game.play import play_through
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
+from rulespec.oracles.suite import sample
 
 DOCS = Path(__file__).parents[1] / "docs"
 SERVE = [sys.executable, "-m", "rulespec", "oracle", "serve"]
@@ -227,3 +228,17 @@ def test_perft_counts_what_the_reference_walks():
 
     counts = rulespec.perft(variant, 3, start)
     assert counts.paths == sum(counts.by_move.values()) == paths(start, 3)
+
+
+def test_a_sample_has_different_reachable_cases_that_pass_the_test():
+    suite = suite_of("danish")
+    turn, engine = suite.explorer.model.rows.turn, Engine(suite.rules)
+    near = list(suite)[-5:]
+
+    def select(table):
+        return (table[turn] == 3) & (table[12] > 50)
+
+    cases = list(sample(suite.explorer, 0, select, near))
+    assert len({case.id for case in cases}) == len(cases) > 1000
+    assert all(case.position.turn == 3 and min(case.position.pieces[3]) > 50 for case in cases)
+    assert all(engine.after(case.plies(engine)) == case.position for case in cases[:40])

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from rulespec.game.board import START, YARD, Ring
 from rulespec.game.candidate import FORWARD
-from rulespec.game.events import fired, objections
+from rulespec.game.events import fired
 from rulespec.game.rules import COUNTERS
 from rulespec.game.rules.moving import BACKWARD
-from rulespec.game.step import Step
+from rulespec.oracles.judging import Judged
 from rulespec.terms import (
     Bool,
     Int,
@@ -66,9 +66,9 @@ class Group(NamedTuple):
         return " ".join([self.name, f"player={mover}", *reversed(parts)])
 
 
-def groups(step: Step) -> list[Group]:
+def groups(judged: Judged) -> list[Group]:
     """The groups for the candidate that the step chose, whether it may be played or not."""
-    found = _Groups(step)
+    found = _Groups(judged)
     listed = [
         *found.rules(),
         *found.walks(),
@@ -90,26 +90,13 @@ def _up_to(highest: int, value: Value) -> Feature:
 
 
 class _Groups:
-    def __init__(self, step: Step) -> None:
-        self.step, self.candidate, self.board = step, step.candidate, step.board
-        throw = step.throw
-        each = [objections(throw, index) for index in range(len(throw.candidates))]
-        against = {name: pick(step.choice, [one[name] for one in each]) for name in each[0]}
-        self.plays: Bool = pick(step.choice, throw.playable)
-        binds = [
-            duty.test(candidate) & ok
-            for _, duty in step.rules.duty_order
-            for candidate, ok in zip(throw.candidates, throw.legal, strict=True)
-        ]
-        no_duty = not_(any_of(binds))
-        sole = not_(at_least(2, against.values()))
-        #: For each rule, whether it alone keeps the candidate from the answer.
-        self.decides = {
-            name: objects & sole & (name not in throw.bans[0] or no_duty)
-            for name, objects in against.items()
-        }
-        #: Whether the answer would change if the engine judged this candidate otherwise.
-        self.shows = self.plays | any_of(self.decides[name] for name in throw.bans[0])
+    def __init__(self, judged: Judged) -> None:
+        self.step, self.candidate, self.board = (
+            judged.step,
+            judged.step.candidate,
+            judged.step.board,
+        )
+        self.plays, self.decides, self.shows = judged.plays, judged.decides, judged.shows
         self.rolls = self.candidate.may_enter | not_(self.candidate.enters & self.candidate.walks)
         self.stop = _up_to(self.board.last + 1, self.candidate.stop)
 

@@ -1,7 +1,7 @@
 """The oracle suite: reachable cases with their whole answers, and its file format."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import blake2b
 from itertools import chain, islice
@@ -13,8 +13,7 @@ import msgspec
 import numpy as np
 import z3
 
-from rulespec.engines.search.machine import CHOICE, MOVE
-from rulespec.engines.search.playouts import play_at_random
+from rulespec.engines.search.tree import Pick
 from rulespec.formats.suite_schema import FORMAT
 from rulespec.game.events import objections
 from rulespec.game.generated import Engine
@@ -23,19 +22,19 @@ from rulespec.game.play import Ply, checked_roll, refusal
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll, roll_json, roll_text
 from rulespec.game.ruleset import Rules
-from rulespec.oracles.selection import Pick, Selection
+from rulespec.oracles.sampling import Seen, endless, sampled
+from rulespec.oracles.selection import Selection
 from rulespec.questions.asking import GameExplorer
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError, quoted
 from rulespec.support.files import PathLike, parse_json, read_lines, writing
-from rulespec.support.seeds import entropy
 from rulespec.terms import Int, where
+from rulespec.terms.arrays import Array
 from rulespec.variants.loading import resolved_rules, rule_changes
 
 DEFAULT_MOST = 5000
-_DEFAULT_RANDOM = 500
-_LANES = 256
-_FILTER = 1 << 26
+#: How many varied cases follow the covering ones: in a file, and in all that an engine is asked.
+_VARIED_IN_FILE, VARIED = 500, 25_000
 
 
 class Case(NamedTuple):
@@ -65,42 +64,56 @@ class Suite:
         self.rules, self.seed = rules, seed
         self.explorer = GameExplorer(rules, budget, seed)
         self.selection = Selection(self.explorer)
-        self.selection.run()
-        self._covering = list(islice(self.selection.fewest(), cases or DEFAULT_MOST))
-        self._size = cases or min(DEFAULT_MOST, len(self._covering) + _DEFAULT_RANDOM)
-        self._engine = Engine(rules)
+        self._cases, self._engine = cases, Engine(rules)
+        self._covering = list(islice(self.selection.fewest(), cases))
+        self._covered = np.zeros_like(self.selection.uncoverable)
+        self._covered[[goal for _, goals in self._covering for goal in goals]] = True
 
     def __iter__(self) -> Iterator[Case]:
-        covering = [
-            _case(self.rules, pick, tuple(map(self.selection.tag, goals)))
-            for pick, goals in self._covering
-        ]
+        """The cases of the suite's file."""
+        return self.questions(max(0, min(_VARIED_IN_FILE, DEFAULT_MOST - len(self._covering))))
+
+    def questions(self, count: int | None = None) -> Iterator[Case]:
+        """The covering cases, the simplest first, and then `count` varied ones.
+
+        A suite that was made for a number of cases gives that many in all.
+        """
+        tag = self.selection.goals.tag
+        covering = [_case(self.rules, p, tuple(map(tag, goals))) for p, goals in self._covering]
         covering.sort(
             key=lambda case: (sum(map(sum, case.position.pieces)), case.position.flat(), case.roll)
         )
-        return islice(chain(covering, random_cases(self.explorer, self.seed, covering)), self._size)
+        seen = Seen(pick for pick, _ in self._covering)
+        more = chain(seen.new(self.selection.varied()), endless(self.explorer, self.seed, seen))
+        size = self._cases or len(covering) + (VARIED if count is None else count)
+        return islice(chain(covering, _varied(self.rules, more)), size)
 
     def coverage(self) -> dict[str, dict[str, int]]:
         """For each group of goals: how many are covered, proved uncoverable, and left open."""
-        selection, report = self.selection, {}
-        covered = np.zeros_like(selection.met)
-        covered[[goal for _, goals in self._covering for goal in goals]] = True
-        for group, first, end in zip(
-            selection.groups, selection.firsts, selection.firsts[1:], strict=False
-        ):
-            met, never = int(covered[first:end].sum()), int(selection.uncoverable[first:end].sum())
-            report[group.name] = {
-                "covered": met,
-                "uncoverable": never,
-                "open": int(end - first) - met - never,
-            }
-        return report
+        kinds = {"covered": self._covered, "uncoverable": self.selection.uncoverable}
+        kinds["open"] = self._open
+        return {
+            name: {kind: int(flags[goals].sum()) for kind, flags in kinds.items()}
+            for name, goals in self.selection.goals.by_group().items()
+        }
+
+    @property
+    def _open(self) -> Array:
+        is_open: Array = (
+            self.selection.goals.declared & ~self._covered & ~self.selection.uncoverable
+        )
+        return is_open
 
     def uncoverable(self) -> list[str]:
         """The goals that no game can meet."""
-        return [
-            self.selection.tag(goal) for goal in np.flatnonzero(self.selection.uncoverable).tolist()
-        ]
+        return self._tags(self.selection.uncoverable)
+
+    def open_goals(self) -> list[str]:
+        """The goals that have neither a covering case, nor a proof that there can be none."""
+        return self._tags(self._open)
+
+    def _tags(self, flags: Array) -> list[str]:
+        return list(map(self.selection.goals.tag, np.flatnonzero(flags).tolist()))
 
     def write(self, path: PathLike) -> int:
         """Streams the suite to a file of JSON Lines, and returns the number of cases."""
@@ -160,31 +173,29 @@ def _case(rules: Rules, pick: Pick, tags: tuple[str, ...]) -> Case:
     return Case(position, rules.roll_at(position, pick.column[-1]), tags, pick)
 
 
-def random_cases(explorer: GameExplorer, seed: int, known: Sequence[Case] = ()) -> Iterator[Case]:
-    """New cases from random play, until it brings no more. A fixed filter drops repeats."""
-    rng, seen = np.random.default_rng(entropy(seed, 1)), bytearray(_FILTER // 8)
-    for case in known:
-        _is_new(seen, case)
-    starts = np.repeat(explorer.machine.start, _LANES, axis=1)
-    length = min(4000, 100 + 2 * explorer.rules.board.total_way)
-    is_fruitful = True
-    while is_fruitful:
-        rounds = list(play_at_random(explorer.machine, starts, length, rng, explorer.budget))
-        tables, played = (np.stack(part, axis=-1) for part in zip(*rounds, strict=True))
-        is_fruitful = False
-        for lane, at in rng.permutation(np.argwhere(played))[:20_000].tolist():
-            column = tuple(tables[:CHOICE, lane, at].tolist())
-            pick = Pick(column, tables[MOVE, lane], played[lane], at)
-            if _is_new(seen, case := _case(explorer.rules, pick, ("random",))):
-                is_fruitful = True
-                yield case
+def random_cases(explorer: GameExplorer, seed: int) -> Iterator[Case]:
+    """Different cases from random play, until it brings no more."""
+    return _varied(explorer.rules, endless(explorer, seed, Seen()))
 
 
-def _is_new(seen: bytearray, case: Case) -> bool:
-    byte, bit = divmod(int(case.id, 16) % _FILTER, 8)
-    is_new = not seen[byte] >> bit & 1
-    seen[byte] |= 1 << bit
-    return is_new
+def sample(
+    explorer: GameExplorer,
+    seed: int,
+    select: Callable[[Array], Array],
+    near: Sequence[Case] = (),
+    effort: int = 1,
+) -> Iterator[Case]:
+    """Different reachable cases that `select` accepts, from a fixed amount of play.
+
+    `select` judges each column of a table of the machine's inputs, whose choice need not be
+    allowed. Play goes on from the opening, from the cases `near`, and from those it has accepted.
+    """
+    picks = [case.pick for case in near if case.pick]
+    return _varied(explorer.rules, sampled(explorer, seed, select, picks, effort))
+
+
+def _varied(rules: Rules, picks: Iterable[Pick]) -> Iterator[Case]:
+    return (_case(rules, pick, ("random",)) for pick in picks)
 
 
 def read_suite(rules: Rules, path: PathLike) -> Iterator[Case]:
