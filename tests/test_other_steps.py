@@ -276,6 +276,15 @@ def test_no_moves_do_not_stand_for_a_pass():
     assert not Judge(rules).is_right(Exchange(read_position(rules, "1/5 turn=1"), 2, {"moves": []}))
 
 
+def test_nor_for_a_last_move_that_is_forced():
+    rules = Rules(DICE)
+    with connected(lambda *_: [], 10) as ask:
+        examiner = Examiner(rules, ask, steer=False)
+        exchange = examiner.put(read_position(rules, "12,15/0,0 pending=1"), (1,), None)
+    assert "winner" in examiner.expected(exchange)[0]["next"]
+    assert not examiner.is_right(exchange)
+
+
 #: Answers with its request's roll, and with an error if the next request has come before that.
 ECHO = """
 import json, os, select

@@ -92,12 +92,13 @@ def set_up(position):
         square.buzon = [None] * square.maxfichas
     rows = zip(players.arr, position["pieces"], strict=True)
     places = [pair for player, row in rows for pair in zip(player.fichas.arr, row, strict=True)]
-    # It evicts the piece that came last, which a position does not tell. Let that be ours.
+    # It evicts the piece that came last, which a position does not tell. We let it be the one
+    # that has come least far, as `parchis` assumes.
     for piece, place in sorted(places, key=lambda pair: -pair[1]):
         piece.mover(place, controllastficha=False, startgame=True)
     players.actual = player = players.arr[position["turn"]]
     rolled = [6] * position["sixes"] or [1] * bool(position["bonus"])
-    player.tiradaturno = library.TiradaTurno()
+    player.tiradaturno, player.tiradahistorica = library.TiradaTurno(), library.TiradaHistorica()
     player.tiradaturno.arr = [library.Tirada(player, face) for face in rolled]
     player.movimientos_acumulados = position["bonus"] or None
     moved = [piece for piece in player.fichas.arr if 0 < piece.posruta == position["last_moved"]]

@@ -5,12 +5,13 @@ An engine may play our game in other steps. Where one answer cannot show that, i
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rulespec.conformance.adapter import AdapterError, Ask, begin
 from rulespec.conformance.comparison import Exchange, Judge, Move, Moves, agrees, ends_of
 from rulespec.conformance.mismatches import Cause, causes
-from rulespec.conformance.steering import Habits, Script
+from rulespec.conformance.steering import Habit, Habits, Script
 from rulespec.formats.logs import dice_in
 from rulespec.game.explain import answer_at
 from rulespec.game.idle import Onward, Stretch
@@ -18,7 +19,9 @@ from rulespec.game.notation import position_json
 from rulespec.game.play import IllegalStep, Ply, named, rolls_at
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll, roll_json
+from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
+from rulespec.game.scene import Scene
 from rulespec.oracles.suite import Case
 
 #: The part of a request that says where the game stands: a "position" or a "game".
@@ -102,7 +105,9 @@ class Examiner:
 
     def _question(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> _Question:
         if self.steer and plies is not None:
-            game = self._script(plies).written(self._habits) if self._habits else plies
+            game = plies
+            with suppress(IllegalStep):
+                game = self._script(plies).written(self._habits) if self._habits else plies
             return _Question(position, roll, plies, _steering(game))
         shown = position_json(self.rules, position)
         # `identify` also asks with sixes that the rules it has guessed do not count.
@@ -154,6 +159,9 @@ class Examiner:
         """An engine that never stops at an idle step answers for the position after it. One roll
         could be right there by chance, so all must be."""
         for position in self.judge.idle.destinations(self.rules.adopted(question.position)):
+            # An engine that fails to make the last move has no moves either.
+            if Scene(self.rules, position).over and Habit.PLAYS_ONLY_MOVE not in self._habits:
+                break
             for roll in rolls_at(self.rules, position):
                 later = question._replace(position=position, roll=roll)
                 exchange = Exchange(position, roll, self.ask(later.request))
@@ -177,10 +185,9 @@ class Examiner:
             game = question.setting["game"] + _steering([played, *way])["game"]
             return self._passes({"game": game}, position)
 
-        # What the engine does not report, it is told as we have it.
         twins = [ours for ours in self.expected(exchange) if ends_of(ours) == ends_of(move)]
         for ours in twins[:1]:
-            start = json.dumps(ours["next"] | move["next"])
+            start = _state(ours["next"], move["next"])
             for state in Stretch(start, onward).destinations():
                 if self.judge.has(exchange, later := move | {"next": json.loads(state)}):
                     return later
@@ -189,13 +196,21 @@ class Examiner:
     def _passes(self, setting: Setting, position: dict[str, Any]) -> Onward[str]:
         """The engine's pass for each roll in a position of its own, if it only ever passes."""
         found = []
-        due = position.get("bonus") or (self.rules.pending and dice_in(position.get("pending")))
+        bonus = position["bonus"] if type(position.get("bonus")) is int else 0
+        due = bonus or (self.rules.pending and dice_in(position.get("pending")))
         for roll in [due] if due else self.rules.rolls.all:
             moves = self.ask(setting | {"roll": roll_json(roll)}).get("moves") or ()
             if {ends_of(move) for move in moves} != {(None, None)}:
                 return None
-            found += [(Ply(roll), json.dumps(position | move["next"])) for move in moves]
+            found += [(Ply(roll), _state(position, move["next"])) for move in moves]
         return found
+
+
+def _state(known: dict[str, Any], reported: dict[str, Any]) -> str:
+    """A position of the engine's in one spelling. What it does not report is as we know it."""
+    said = {key: reported[key] for key in (*known, *COUNTERS, "winner") if key in reported}
+    pieces = list(map(sorted, reported["pieces"]))
+    return json.dumps(known | said | {"pieces": pieces}, sort_keys=True)
 
 
 def _steering(game: list[Ply]) -> Setting:
