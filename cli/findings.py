@@ -4,8 +4,8 @@ import click
 
 from rulespec.cli.games import show_game, show_position
 from rulespec.cli.output import draw, heading, plural, say, table, verdict_text
-from rulespec.conformance.reporting import comparison, title
-from rulespec.conformance.runs import Conformance, Finding
+from rulespec.conformance.findings import Conformance, Finding
+from rulespec.conformance.reporting import comparison, diagnosis, title
 from rulespec.oracles.suite import Suite
 
 _COLUMNS = ("covered", "uncoverable", "open")
@@ -25,6 +25,8 @@ def show_conformance(result: Conformance, verbose: bool) -> None:
     for number, finding in enumerate(result.findings, 1):
         if verbose or not finding.known:
             heading(f"{number}. {title(finding)}, in {_cases(finding)}")
+            for sentence in diagnosis(finding):
+                say(sentence, 2)
             show_comparison(finding)
             click.echo()
             if finding.game:

@@ -4,9 +4,10 @@ import click
 
 from rulespec.cli.findings import show_comparison
 from rulespec.cli.output import draw, heading, plural, say
+from rulespec.conformance.findings import Finding
 from rulespec.conformance.mismatches import Cause, causes
-from rulespec.conformance.reporting import setting_text, title
-from rulespec.conformance.runs import Finding
+from rulespec.conformance.reporting import title
+from rulespec.conformance.wording import setting_text
 from rulespec.game.explain import answer_at
 from rulespec.game.ruleset import Rules
 from rulespec.identification.inquiry import Identity, changes

@@ -6,8 +6,8 @@ from rulespec.cli.games import answer_lines, how_short
 from rulespec.cli.output import plain, plural
 from rulespec.cli.verdicts import difference_sentence, house_rule_remarks, remark
 from rulespec.conformance.comparison import unmatched
-from rulespec.conformance.reporting import comparison, title
-from rulespec.conformance.runs import Conformance, Finding
+from rulespec.conformance.findings import Conformance, Finding
+from rulespec.conformance.reporting import details, title
 from rulespec.drawing.page import Page, Section, page_html
 from rulespec.formats.replaying import Replay
 from rulespec.game.explain import Answer
@@ -139,8 +139,7 @@ def _conformance(result: Conformance) -> Page:
         for f in result.findings
     ]
     sections = [
-        Section(title(f), list(comparison(f)), f.game, disputed=_at_fault(f))
-        for f in result.findings
+        Section(title(f), details(f), f.game, disputed=_at_fault(f)) for f in result.findings
     ]
     return Page(f"rulespec conform {result.rules.variant.name}", rows, sections)
 

@@ -52,8 +52,8 @@ if TYPE_CHECKING:
     from io import BufferedIOBase
 
     from rulespec.conformance.adapter import EngineLike
+    from rulespec.conformance.findings import Conformance
     from rulespec.conformance.known import KnownLike
-    from rulespec.conformance.runs import Conformance
     from rulespec.identification.inquiry import Identity
     from rulespec.oracles.perft import Perft
     from rulespec.oracles.suite import Suite
@@ -342,7 +342,7 @@ def conform_logs(
 ) -> Conformance:
     """Tests the games that an engine played with its own dice."""
     from rulespec.conformance.known import Known
-    from rulespec.conformance.runs import from_logs
+    from rulespec.conformance.logged import from_logs
 
     return from_logs(rules_for(variant), {str(log): _log(log) for log in logs}, Known(known))
 

@@ -1,11 +1,10 @@
 """Variants one option away, to tell a bug from a house rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice, permutations
 from typing import Any
 
-from rulespec.conformance.comparison import Exchange
 from rulespec.game.board import track_of
 from rulespec.game.options import Option
 from rulespec.game.rules import GEOMETRY, OPTIONS
@@ -26,7 +25,7 @@ def other_boards(v: Variant) -> Iterator[dict[str, Any]]:
         yield {"track": track + shift, "goal": v.goal - shift}
 
 
-def _changes(v: Variant) -> Iterator[dict[str, Any]]:
+def option_changes(v: Variant) -> Iterator[dict[str, Any]]:
     yield from ({name: value} for name, option in OPTIONS.items() for value in option.choices)
     for name, option in OPTIONS.items():
         if name not in GEOMETRY:
@@ -39,7 +38,10 @@ def _near(option: Option, current: Any, variant: Variant) -> Iterator[Any]:
     yield from option.usual
     members = list(dict.fromkeys(option.members(variant))) if option.members else []
     if option.ordered:
-        yield from (order for size in range(4) for order in permutations(members, size))
+        yield from (order for size in range(3) for order in permutations(members, size))
+        for member in members:
+            others = [other for other in current if other != member]
+            yield from (others, [member, *others], [*others, member])
     elif option.members:
         yield []
         yield from (sorted({*current} ^ {member}) for member in [*current, *members[:20]])
@@ -54,13 +56,3 @@ def changed(
     for change in changes:
         with suppress(InputError):
             yield change, Rules(load_variant(variant, **change))
-
-
-def explanation(
-    rules: Rules, wrong: Sequence[Exchange], right: Sequence[Exchange]
-) -> dict[str, Any] | None:
-    """An option under which the engine's wrong answers are right, and the right ones stay so."""
-    for change, other in changed(rules.variant, _changes(rules.variant)):
-        if all(exchange.fits(other) for exchange in [*wrong, *right]):
-            return change
-    return None

@@ -19,10 +19,13 @@ class Cause(NamedTuple):
     symptom: str
     #: The rule that the engine gets wrong there.
     rule: str
+    #: Which of a run's findings with that symptom and rule it is.
+    number: int = 1
 
     @property
     def id(self) -> str:
-        return f"{self.rule}/{re.sub('[^a-z]+', '-', self.symptom)}"
+        suffix = f"-{self.number}" * (self.number > 1)
+        return f"{self.rule}/{re.sub('[^a-z]+', '-', self.symptom)}{suffix}"
 
 
 def causes(ours: Answer, answer: Any) -> list[Cause]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
-from rulespec.conformance.runs import Conformance, Finding
+from rulespec.conformance.findings import Conformance, Finding
+from rulespec.conformance.wording import setting_text
 from rulespec.game.notation import compact, counter_texts, position_text
 from rulespec.game.rolls import roll_text
 
@@ -13,23 +14,29 @@ _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010f
 
 
 def title(finding: Finding) -> str:
+    if finding.cause.rule == "adapter" and finding.explanation and not finding.when:
+        return f"The adapter seems to have a mistake [{finding.cause.symptom}]"
     return f"The engine {finding.cause.symptom} [{finding.cause.rule}]"
 
 
-def setting_text(options: dict[str, Any]) -> str:
-    """The options as they are typed on the command line."""
+def diagnosis(finding: Finding) -> Iterator[str]:
+    """What the engine does and when, in sentences."""
+    if finding.explanation:
+        yield finding.explanation
+    if when := finding.when:
+        yield when.words
+        if when.condition.tests and when.condition.expression:
+            yield f"As an expression: {when.condition.expression}"
+        if when.confirmed and when.condition.exact:
+            yield f"That held for {when.confirmed:,} further questions."
 
-    def typed(option: str, value: Any) -> str:
-        if isinstance(value, list | tuple):
-            return f"'{option}={compact(value)}'"
-        word = "unset" if value is None else value if isinstance(value, str) else compact(value)
-        return f"{option}={word}"
 
-    return " ".join(f"--set {typed(*entry)}" for entry in options.items())
+def details(finding: Finding) -> list[str]:
+    return [*diagnosis(finding), *comparison(finding)]
 
 
 def comparison(finding: Finding) -> Iterator[str]:
-    """The question, both answers, and the option that would explain the engine's."""
+    """The question, both answers, and the rule that would make the engine's right."""
     ours, observed = finding.expected, finding.observed
     yield f"position  {position_text(ours.position)}, roll {roll_text(ours.roll)}"
     yield from _moves("expected", ours.to_json()["moves"])
@@ -50,10 +57,14 @@ def comparison(finding: Finding) -> Iterator[str]:
     else:
         yield f"observed  error: {str(observed['error'])[:300]}"
     house = {rule.name: rule.says for rule in ours.rules.house}
-    if finding.cause.rule in house.keys() - {refusal.rule for refusal in ours.refusals}:
+    is_said = finding.explanation or finding.cause.rule in {r.rule for r in ours.refusals}
+    if finding.cause.rule in house and not is_said:
         yield f"rule      {finding.cause.rule}: {house[finding.cause.rule]}"
     if finding.option:
         yield f"It would be right with {setting_text(finding.option)}: a house rule?"
+    if finding.house_rule:
+        yield "It would be right with this in your variant file: a house rule?"
+        yield from (f"  {line}" for line in finding.house_rule.splitlines())
 
 
 def _shows_winner(after: dict[str, Any], won: bool) -> bool:
@@ -83,7 +94,7 @@ def _moves(label: str, moves: list[dict[str, Any]], won: bool = False) -> Iterat
 def summary(result: Conformance) -> str:
     """All new findings, for the message of a failed test."""
     new = [finding for finding in result.findings if not finding.known]
-    blocks = ["\n  ".join([f"{title(f)} ({f.cause.id})", *comparison(f)]) for f in new]
+    blocks = ["\n  ".join([f"{title(f)} ({f.cause.id})", *details(f)]) for f in new]
     head = f"The engine differs from {result.rules.variant.name}:"
     return "\n\n".join([head, *blocks, *result.remarks])
 
@@ -99,7 +110,7 @@ def junit(result: Conformance) -> str:
             case, "skipped" if finding.known else "failure", message=title(finding)
         )
         game = [f"game      {compact(finding.game.to_json())}"] if finding.game else []
-        outcome.text = "\n".join([*comparison(finding), *game])
+        outcome.text = "\n".join([*details(finding), *game])
     return _counted(suite)
 
 

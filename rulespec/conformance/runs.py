@@ -1,102 +1,40 @@
-"""`conform`: running an engine through a suite, and turning its mismatches into findings."""
+"""`conform`: running an engine through a suite, and turning its wrong answers into findings."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import islice
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from rulespec.conformance.adapter import AdapterError, Ask, steering_hint
-from rulespec.conformance.alternatives import explanation
 from rulespec.conformance.comparison import Exchange
+from rulespec.conformance.diagnosis import Diagnosis, Diagnostician
 from rulespec.conformance.examiner import Examiner
+from rulespec.conformance.findings import Conformance, Finding, When
+from rulespec.conformance.first_mistakes import FirstMistake, first_mistake
 from rulespec.conformance.known import Failure, Known, digest_of, mistake
 from rulespec.conformance.mismatches import Cause
-from rulespec.formats.logs import Log
-from rulespec.formats.replaying import Fault, judge
-from rulespec.game.explain import Answer, answer_at
-from rulespec.game.notation import PositionReader, position_json, position_text
-from rulespec.game.play import Game, Ply, play_through, rolls_at
-from rulespec.game.position import Position, canonical
-from rulespec.game.rolls import roll_json, roll_text
+from rulespec.conformance.record import Record, Wrong
+from rulespec.conformance.shrinking import shrunk
+from rulespec.conformance.variations import Variations
+from rulespec.conformance.wording import explanation, when_words
+from rulespec.game.explain import answer_at
+from rulespec.game.notation import position_text
+from rulespec.game.play import Ply, play_through, rolls_at
+from rulespec.game.rolls import roll_text
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
 from rulespec.oracles.suite import Case, Suite, read_suite
 from rulespec.questions.asking import GameExplorer
-from rulespec.questions.finder import position_question
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError, quoted
 from rulespec.support.files import PathLike
+from rulespec.terms.arrays import Array
 
-_EXAMPLES = 6  # mismatches kept of each cause
-_AGREEING = 600  # right answers kept, against which an explanation is tested
 # To explain a steered failure costs a walk along its game. So many new ones get that, and as many
 # known ones.
 _STEERED_WALKS = 300
-
-
-class Finding(NamedTuple):
-    cause: Cause
-    #: How many cases showed it.
-    cases: int
-    #: Our answer to the smallest of them, and the engine's.
-    expected: Answer
-    observed: Any
-    #: A game that leads there. None only if a stored case could not be reached.
-    game: Game | None
-    #: The options under which the engine would be right.
-    option: dict[str, Any] | None = None
-    #: How many of its cases are known failures.
-    excused: int = 0
-
-    @property
-    def known(self) -> bool:
-        return self.excused == self.cases
-
-    def to_json(self) -> dict[str, Any]:
-        ours = self.expected
-        return {
-            "id": self.cause.id,
-            "cause": self.cause.symptom,
-            "rule": self.cause.rule,
-            "cases": self.cases,
-            "position": position_json(ours.rules, ours.position),
-            "roll": roll_json(ours.roll),
-            "expected": ours.to_json()["moves"],
-            "observed": self.observed.get("moves", self.observed),
-            "game": self.game and self.game.to_json(),
-            "option": self.option,
-            "known": self.known,
-            "excused": self.excused,
-        }
-
-
-class Conformance(NamedTuple):
-    rules: Rules
-    cases: int
-    findings: list[Finding]
-    #: Each answer that differed. They decide the verdict; the findings only explain them.
-    failures: list[Failure]
-    remarks: list[str]
-
-    @property
-    def verdict(self) -> str:
-        return "conforms" if all(failure.known for failure in self.failures) else "differs"
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "verdict": self.verdict,
-            "cases": self.cases,
-            "findings": [finding.to_json() for finding in self.findings],
-            "failures": [f"{failure.id} {failure.digest}" for failure in self.failures],
-            "remarks": self.remarks,
-        }
-
-
-class _Example(NamedTuple):
-    exchange: Exchange
-    plies: list[Ply] | None
-    known: bool = False
+_EARLY = 3000  # cases, after which the adapter is looked at
+_MOST_PASSED = 100_000  # that are kept, to test explanations against
+_UNEXPLAINED = "other/not-looked-into"
 
 
 def run_suite(
@@ -115,183 +53,145 @@ def run_suite(
     # A broken adapter need not wait for a suite.
     first = examiner.put(rules.opening, rolls_at(rules, rules.opening)[0], [])
     if stored is not None:
-        return _Run(examiner, GameExplorer(rules, budget, seed), known).of(
-            first, read_suite(rules, stored)
-        )
+        run = Run(examiner, GameExplorer(rules, budget, seed), known, seed)
+        return run.of(first, read_suite(rules, stored))
     suite = Suite(rules, cases, budget, seed)
-    return _Run(examiner, suite.explorer, known).of(first, suite)
+    return Run(examiner, suite.explorer, known, seed).of(first, suite)
 
 
-class _Run:
-    def __init__(self, examiner: Examiner, explorer: GameExplorer, known: Known) -> None:
+class Run:
+    def __init__(self, examiner: Examiner, explorer: GameExplorer, known: Known, seed: int) -> None:
         self.examiner, self.explorer, self.known = examiner, explorer, known
-        self.failures: list[Failure] = []
-        self.right: list[Exchange] = []
-        self.examples: dict[Cause, list[_Example]] = defaultdict(list)
-        self.counts, self.excused = Counter[Cause](), Counter[Cause]()
+        self.rules, self.record = examiner.rules, Record(examiner)
+        self._variations = Variations(self.record, seed)
+        #: By digest, each failure with the wrong answer that it comes of, if that was looked for.
+        self._failed: dict[str, tuple[Failure, Wrong | None]] = {}
+        self._right: list[Exchange] = []
         self._walks = Counter[bool]()
-        self._digests: set[str] = set()
 
     def of(self, first: Exchange, cases: Iterable[Case]) -> Conformance:
+        asked, slip = self._ask(cases)
+        if not self.examiner.is_right(first):
+            self._note_failure(first, list)
+        findings = sorted(self._findings(slip), key=lambda f: (-f.cases, f.cause))
+        findings = _with_own_ids(findings)
+        ids = {wrong: finding.cause.id for finding in findings for wrong in finding.all_cases}
+        failures = [
+            failure._replace(id=ids[wrong]) if wrong in ids else failure
+            for failure, wrong in self._failed.values()
+        ]
+        remarks = self.known.remarks({*ids.values(), *(failure.id for failure in failures)})
+        if left := sum(failure.id == _UNEXPLAINED for failure in failures):
+            remarks.append(f"{left:,} more wrong answers were not looked into.")
+        return Conformance(self.rules, asked, findings, failures, remarks)
+
+    def _ask(self, cases: Iterable[Case]) -> tuple[int, FirstMistake | None]:
+        """It stops early for an adapter's mistake, which would spoil all further answers."""
         examiner, asked, errors = self.examiner, 0, 0
-        for asked, case in enumerate(cases, 1):
-            self.explorer.budget.report(f"asking the engine: {asked:,} cases so far")
-            plies = case.plies(examiner.engine) if examiner.steer else None
-            exchange = examiner.put(case.position, case.roll, plies)
+        for asked, (case, exchange, is_right) in enumerate(examiner.put_all(cases), 1):
+            if asked % 256 == 1:
+                self.explorer.budget.report(f"asking the engine: {asked:,} cases so far")
             errors += exchange.answer.get("moves") is None
-            if not examiner.is_right(exchange):
-                self._failed(exchange, case.plies(examiner.engine))
-            elif len(self.right) < 20 * _AGREEING:
-                self.right.append(exchange)
+            if is_right:
+                self._note_pass(case, exchange)
+            else:
+                self._note_failure(exchange, partial(case.plies, examiner.engine))
+            if asked == _EARLY and (slip := self._first_mistake()):
+                return asked, slip
         if not asked:
             raise InputError("there were no cases to ask")
         if errors == asked:
             error, hint = quoted(exchange.answer["error"], 200), steering_hint(examiner.steer)
             raise AdapterError(f"the engine refused every request: {error}.{hint}")
-        if not examiner.is_right(first):
-            self._failed(first, [])
-        findings = sorted(map(self._finding, self.counts), key=lambda f: (-f.cases, f.cause))
-        remarks = self.known.remarks({f.cause.id for f in findings} | {f.id for f in self.failures})
-        return Conformance(examiner.rules, asked, findings, self.failures, remarks)
+        return asked, self._first_mistake()
 
-    def _failed(self, exchange: Exchange, plies: list[Ply] | None) -> None:
+    def _first_mistake(self) -> FirstMistake | None:
+        wrong = [w.exchange for _, w in self._failed.values() if w and not w.known]
+        return first_mistake(self.rules, wrong[: _EARLY * 2], self._right)
+
+    def _note_pass(self, case: Case, exchange: Exchange) -> None:
+        if len(self._right) < _EARLY:
+            self._right.append(exchange)
+            self.record.note(exchange)
+        if len(self.record.passed) < _MOST_PASSED:
+            self.record.passed.append(case)
+
+    def _note_failure(self, exchange: Exchange, plies: Callable[[], list[Ply] | None]) -> None:
         examiner, case = self.examiner, Case(exchange.position, exchange.roll)
-        counters = [*COUNTERS, *examiner.rules.opening.shown_counters()]
+        counters = [*COUNTERS, *self.rules.opening.shown_counters()]
         digest = digest_of(case.id, mistake(examiner.expected(exchange), exchange.answer, counters))
-        if digest in self._digests:  # it was asked twice
+        if digest in self._failed:  # it was asked twice
             return
-        self._digests.add(digest)
-        example = _Example(exchange, plies, digest in self.known)
-        causes = self._explained(example)
+        self.record.note(exchange)
         question = f"{position_text(case.position)}, roll {roll_text(case.roll)}"
-        id = causes[0].id if causes else "steered/not-looked-into"
-        self.failures.append(Failure(id, digest, question, example.known))
+        failure = Failure(_UNEXPLAINED, digest, question, digest in self.known)
+        wrong = Wrong(examiner, exchange, plies, failure.known)
+        self._failed[digest] = failure, self._traced(wrong) if examiner.steer else wrong
 
-    def _explained(self, example: _Example) -> list[Cause]:
+    def _traced(self, wrong: Wrong) -> Wrong | None:
+        """Back to where a steered engine left the game."""
+        self._walks[wrong.known] += 1
+        if self._walks[wrong.known] > _STEERED_WALKS:
+            return None
+        slip = self.examiner.first_slip(wrong.plies() or [])
+        return Wrong(self.examiner, slip[0], slip[1].copy, wrong.known) if slip else wrong
+
+    def _findings(self, slip: FirstMistake | None) -> Iterator[Finding]:
+        wrongs = sorted((w for _, w in self._failed.values() if w), key=lambda wrong: wrong.rank)
+        if slip:
+            first = next((w for w in wrongs if slip.explains(w.exchange)), wrongs[0])
+            finding = self._finding(
+                Cause(slip.id, "adapter"), wrongs, first.exchange, first.plies()
+            )
+            yield finding._replace(explanation=slip.message)
+        elif wrongs:
+            doctor = Diagnostician(self.record, self._vary, self.explorer.budget.report)
+            yield from map(self._diagnosed, doctor.diagnoses(wrongs))
+
+    def _vary(self, wrongs: Sequence[Wrong], wanted: Callable[[Array], Array]) -> Iterable[Case]:
         if self.examiner.steer:
-            self._walks[example.known] += 1
-            if self._walks[example.known] > _STEERED_WALKS:
-                return []
-            if slip := self.examiner.first_slip(example.plies or []):
-                example = _Example(*slip, example.known)
-        causes = self.examiner.causes(example.exchange)
-        for cause in causes:
-            self.counts[cause] += 1
-            self.excused[cause] += example.known
-            self.examples[cause] = sorted([*self.examples[cause], example], key=_rank)[:_EXAMPLES]
-        return causes
+            return ()
+        return self._variations.of([wrong.exchange for wrong in wrongs], wanted)
 
-    def _finding(self, cause: Cause) -> Finding:
-        examiner, rules, examples = self.examiner, self.examiner.rules, self.examples[cause]
+    def _diagnosed(self, diagnosis: Diagnosis) -> Finding:
+        cause, evidence, fit, cases, confirmed, change = diagnosis
         self.explorer.budget.report(f"shrinking {cause.id}")
-        exchange, plies, _ = examples[0]
-        # Beside known failures, a new one could shrink into one of those.
-        if self.excused[cause] in (0, self.counts[cause]):
-            exchange, plies, _ = _shrunk(examiner, self.explorer, cause, examples[0])
-        # Cases with two faults in them say nothing about an option that would explain one.
-        pure = [e.exchange for e in examples if examiner.causes(e.exchange) == [cause]]
-        option = explanation(
-            rules, [exchange, *pure], self.right[:: 1 + len(self.right) // _AGREEING]
+        first = next((wrong for wrong in cases[:20] if cause.symptom in _symptoms(wrong)), cases[0])
+        if len({wrong.known for wrong in cases}) > 1:  # a new one could shrink into a known one
+            example = cases[0].exchange, cases[0].plies()
+        else:
+            example = shrunk(
+                self.examiner,
+                self.explorer,
+                first,
+                lambda wrong: _symptoms(wrong) == _symptoms(first) and diagnosis.owns(wrong),
+            )
+        words = when_words(fit)
+        finding = self._finding(cause, cases, *example).with_change(change)
+        return finding._replace(
+            explanation=evidence.suspect and explanation(self.rules, evidence.suspect),
+            when=When(fit.condition, words, confirmed) if words else None,
         )
-        game = None if plies is None else play_through(rules, plies)
-        expected = answer_at(rules, exchange.position, exchange.roll)
+
+    def _finding(
+        self, cause: Cause, cases: list[Wrong], example: Exchange, plies: list[Ply] | None
+    ) -> Finding:
+        expected = answer_at(self.rules, example.position, example.roll)
+        game = None if plies is None else play_through(self.rules, plies)
+        excused = sum(wrong.known for wrong in cases)
         return Finding(
-            cause, self.counts[cause], expected, exchange.answer, game, option, self.excused[cause]
+            cause, len(cases), expected, example.answer, game, excused=excused, all_cases=cases
         )
 
 
-def _rank(example: _Example) -> tuple[bool, int, int]:
-    """New ones first, and then the smallest."""
-    places = [place for row in example.exchange.position.pieces for place in row if place]
-    return example.known, len(places), sum(places)
+def _symptoms(wrong: Wrong) -> set[str]:
+    return {cause.symptom for cause in wrong.causes}
 
 
-def _shrunk(
-    examiner: Examiner, explorer: GameExplorer, cause: Cause, example: _Example
-) -> _Example:
-    """Takes pieces off the board while the fault stays, and a game can still get there."""
-    chain, tries = [example.exchange], 30 if examiner.steer else 1000
-    index = 0
-    while tries and (
-        smaller := next(islice(_smaller(examiner.rules, chain[-1].position), index, None), None)
-    ):
-        tries, index = tries - 1, index + 1
-        plies = _short_game(explorer, smaller) if examiner.steer else None
-        if plies is not None or not examiner.steer:
-            exchange = examiner.put(smaller, example.exchange.roll, plies)
-            found = examiner.causes(exchange)
-            if cause in found and not (plies and examiner.first_slip(plies)):
-                chain, index = [*chain, exchange], 0
-    for exchange in [*chain[:0:-1][:4], chain[0]]:
-        plies = _short_game(explorer, exchange.position)
-        if plies is not None and not (examiner.steer and exchange is chain[0]):
-            return _Example(exchange, plies)
-    return example
-
-
-def _short_game(explorer: GameExplorer, position: Position[int]) -> list[Ply] | None:
-    game = position_question(explorer, position).answer(tactics=3).game
-    return game and game.plies
-
-
-def _smaller(rules: Rules, position: Position[int]) -> Iterator[Position[int]]:
-    """With one player's pieces, or one piece, back in the yard; or with a piece further back."""
-    read, rows = PositionReader(rules), position.pieces
-    edits = [(p, (0,) * len(row)) for p, row in enumerate(rows)]
-    for shift in (10**6, 16, 4):
-        edits += [
-            (p, (*row[:i], max(0, place - shift), *row[i + 1 :]))
-            for p, row in enumerate(rows)
-            for i, place in enumerate(row)
-            if place > shift or shift > rules.board.last
-        ]
-    options = [position._replace(pieces=(*rows[:p], row, *rows[p + 1 :])) for p, row in edits]
-    idle = [name for name in rules.turn_counters if name not in (*rules.dictating, *rules.pending)]
-    options.append(position._replace(**dict.fromkeys(idle, 0)))
-    for option in dict.fromkeys(map(canonical, options)):
-        if option != position:
-            with suppress(InputError):
-                yield read(option._asdict())
-
-
-def from_logs(rules: Rules, logs: Mapping[str, Log], known: Known) -> Conformance:
-    """Each log's first illegal step is a case of the rule that it breaks."""
-    by_cause: dict[Cause, list[Finding]] = defaultdict(list)
-    failures, steps = [], 0
-    for file, log in logs.items():
-        game, fault = judge(rules, log)
-        steps += len(game.steps) + bool(fault)
-        if fault:
-            cause = Cause("logs a step against the rules", fault.rule)
-            # Nothing after the step can be judged, so it is known only if all that is the same.
-            rest = [entry.to_json() for entry in log.entries[fault.number - 1 :]]
-            digest = digest_of(position_text(game.position), rest)
-            failures.append(Failure(cause.id, digest, f"step {fault.number}", digest in known))
-            by_cause[cause].append(_logged(cause, file, game, fault, digest in known))
-    if not steps:
-        raise InputError("the logs hold no steps to check")
-    findings = list(map(_merged, by_cause.values()))
-    remarks = known.remarks([cause.id for cause in by_cause])
-    if unread := sorted({key for log in logs.values() for key in log.unread(rules)}):
-        remarks.append(
-            f"Not checked, as these rules do not know them: {', '.join(map(quoted, unread[:9]))}"
-        )
-    return Conformance(rules, steps, findings, failures, remarks)
-
-
-def _logged(cause: Cause, file: str, game: Game, fault: Fault, is_known: bool) -> Finding:
-    rolls, logged = rolls_at(game.rules, game.position), fault.entry
-    roll = logged.ply.roll if logged.ply.roll in rolls else rolls[0]
-    observed = {
-        "log": file,
-        "step": fault.number,
-        "logged": logged.to_json(),
-        "reason": fault.reason,
-    }
-    expected = answer_at(game.rules, game.position, roll)
-    return Finding(cause, 1, expected, observed, game, excused=int(is_known))
-
-
-def _merged(findings: Sequence[Finding]) -> Finding:
-    earliest = min(findings, key=lambda finding: (finding.known, finding.observed["step"]))
-    return earliest._replace(cases=len(findings), excused=sum(f.excused for f in findings))
+def _with_own_ids(findings: list[Finding]) -> list[Finding]:
+    """Two faults may have one symptom in one rule."""
+    seen, renamed = Counter[Cause](), []
+    for finding in findings:
+        seen[finding.cause] += 1
+        renamed.append(finding._replace(cause=finding.cause._replace(number=seen[finding.cause])))
+    return renamed

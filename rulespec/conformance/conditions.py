@@ -1,0 +1,204 @@
+"""The shortest condition that holds for the moves which an engine gets wrong, and for no others."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulespec.conformance.traits import Trait
+from rulespec.game.rule import listed
+from rulespec.terms.arrays import Array
+
+_MOST_TESTS, _MOST_CLAUSES = 4, 4
+_BEAM = 24
+#: A clause beside others must account for so many wrong moves for each of its tests. Else it is
+#: more likely to fit by chance.
+_SUPPORT = 6
+
+_RELATIONS: dict[str, tuple[Any, str, float]] = {
+    "==": (operator.eq, "{}", 0),
+    ">=": (operator.ge, "at least {}", 0.01),
+    "<=": (operator.le, "at most {}", 0.01),
+    "!=": (operator.ne, "other than {}", 0.02),
+    "in": (np.isin, "{}", 0.45),
+}
+
+
+class Test(NamedTuple):
+    """A trait compared with a number, or with some."""
+
+    #: The trait's row in a table of values.
+    row: int
+    trait: Trait
+    relation: str
+    number: Any
+
+    def holds(self, values: Array) -> Array:
+        holds: Array = _RELATIONS[self.relation][0](values[self.row], self.number)
+        return holds
+
+    @property
+    def cost(self) -> float:
+        return 1 + self.trait.rank / 10 + _RELATIONS[self.relation][2]
+
+    @property
+    def words(self) -> str:
+        if not self.trait.is_number:
+            return self.trait.clause(self.relation == "!=")
+        amount = listed(self.number, "or") if self.relation == "in" else self.number
+        words = self.trait.words.replace("{}", _RELATIONS[self.relation][1].format(amount), 1)
+        return words.replace(" 0 of ", " none of ") if self.relation == "==" else words
+
+    @property
+    def expression(self) -> str | None:
+        if (text := self.trait.expression) is None:
+            return None
+        is_compound = any(word in _outside_brackets(text) for word in (" and ", " if "))
+        text = (
+            f"({text})" if is_compound and (self.trait.is_number or self.relation == "==") else text
+        )
+        if self.trait.is_number:
+            return f"{text} {self.relation} {self.number}"
+        return text if self.relation == "!=" else f"not {text}"
+
+
+def _outside_brackets(text: str) -> str:
+    depth, kept = 0, ""
+    for letter in text:
+        depth += (letter == "(") - (letter == ")")
+        kept += letter * (depth == 0)
+    return kept
+
+
+Clause = tuple[Test, ...]
+
+
+class Condition(NamedTuple):
+    """It holds if all tests of one of its clauses do."""
+
+    clauses: tuple[Clause, ...]
+    #: Whether all moves that meet it were wrong. If not, it is only what the wrong ones share.
+    exact: bool
+
+    def holds(self, values: Array) -> Array:
+        """For each column of the traits' values."""
+        holds: Array = np.any([_all(clause, values) for clause in self.clauses], axis=0)
+        return holds
+
+    @property
+    def tests(self) -> list[Test]:
+        return [test for clause in self.clauses for test in clause]
+
+    @property
+    def cost(self) -> float:
+        return sum(test.cost for test in self.tests)
+
+    @property
+    def words(self) -> str:
+        return "; or when ".join(listed(t.words for t in c) for c in self.clauses if c)
+
+    @property
+    def expression(self) -> str | None:
+        if any(test.expression is None for test in self.tests):
+            return None
+        return " or ".join(
+            " and ".join(str(t.expression) for t in c) or "true" for c in self.clauses
+        )
+
+
+def _all(clause: Clause, values: Array) -> Array:
+    holds: Array = np.all([np.ones(values.shape[1], bool), *(t.holds(values) for t in clause)], 0)
+    return holds
+
+
+def separating(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Condition:
+    """`values` has a row for each trait and a column for each move. A None is not to be used."""
+    if wrong.all():
+        return Condition(((),), True)
+    clauses: list[Clause] = []
+    left = wrong.copy()
+    while left.any() and len(clauses) < _MOST_CLAUSES:
+        kept = left | ~wrong
+        clause = _best_clause(traits, values[:, kept], wrong[kept])
+        met = _all(clause, values) & left
+        is_alone = not clauses and met.sum() == wrong.sum()
+        if not clause or not (is_alone or met.sum() >= _SUPPORT * len(clause)):
+            break
+        clauses.append(clause)
+        left &= ~met
+    # A few may be another fault's, which this one explains by chance.
+    if clauses and left.sum() <= wrong.sum() // 100:
+        return Condition(tuple(clauses), True)
+    return Condition((_shared(traits, values, wrong),), False)
+
+
+def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Iterator[Test]:
+    for row, trait in enumerate(traits):
+        seen = np.unique(values[row]).tolist()
+        if trait is None or len(seen) < 2:
+            continue
+        if not trait.is_number:
+            yield from (Test(row, trait, relation, 0) for relation in ("!=", "=="))
+            continue
+        hit = np.unique(values[row, wrong]).tolist()
+        yield from (Test(row, trait, "==", number) for number in hit)
+        if "player {}" not in trait.words:  # players have no order
+            yield from (Test(row, trait, ">=", number) for number in hit if number > seen[0])
+            yield from (Test(row, trait, "<=", number) for number in hit if number < seen[-1])
+            yield from (Test(row, trait, "!=", number) for number in {*seen} - {*hit})
+        if 1 < len(hit) < min(len(seen), 8 if "player {}" in trait.words else 4):
+            yield Test(row, trait, "in", tuple(hit))
+
+
+def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Clause:
+    """One that no right move meets, and as many wrong ones as can be; none if there is none.
+
+    This is a beam search by the information gained, as in Quinlan's FOIL.
+    """
+    tests = sorted(_tests(traits, values, wrong), key=lambda test: test.cost)
+    if not tests:
+        return ()
+    table = np.array([test.holds(values) for test in tests], np.float32)
+    costs, on_wrong, on_right = np.array([t.cost for t in tests]), table[:, wrong], table[:, ~wrong]
+    beam: list[tuple[int, ...]] = [()]
+    best, best_score = beam[0], 0.0
+    for _ in range(_MOST_TESTS):
+        hits, slips = (
+            np.array([part[list(c)].prod(axis=0) for c in beam]) @ part.T
+            for part in (on_wrong, on_right)
+        )
+        cost = costs + np.array([[costs[list(clause)].sum()] for clause in beam])
+        score = np.where(slips == 0, hits * (1 - cost / 50), 0)
+        if score.max() > best_score:
+            parent, test = divmod(int(score.argmax()), len(tests))
+            best, best_score = (*beam[parent], test), score.max()
+            if hits[parent, test] == wrong.sum():
+                break
+        beam = _promising(beam, hits, slips, wrong)
+    return tuple(tests[number] for number in sorted(best))
+
+
+def _promising(
+    beam: list[tuple[int, ...]], hits: Array, slips: Array, wrong: Array
+) -> list[tuple[int, ...]]:
+    gain = hits * np.log((hits + 1e-9) / (hits + slips + 1e-9) / wrong.mean()) * (slips > 0)
+    found: dict[frozenset[int], tuple[int, ...]] = {}
+    for merit in (np.where(hits == wrong.sum(), gain, 0), gain):
+        for index in np.argsort(-merit, axis=None, kind="stable")[:_BEAM].tolist():
+            parent, test = divmod(index, hits.shape[1])
+            found.setdefault(frozenset([*beam[parent], test]), (*beam[parent], test))
+    return list(found.values())
+
+
+def _shared(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Clause:
+    """Tests that all wrong moves meet, each of which halves the right ones that do too."""
+    tests = [test for test in _tests(traits, values, wrong) if test.holds(values)[wrong].all()]
+    clause: Clause = ()
+    right = ~wrong
+    while tests and right.any() and len(clause) < 3:
+        test = min(tests, key=lambda t: ((t.holds(values) & right).sum(), t.cost))
+        if (test.holds(values) & right).sum() > right.sum() / 2:
+            break
+        clause, right = (*clause, test), right & test.holds(values)
+    return clause

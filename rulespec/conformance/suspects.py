@@ -1,0 +1,124 @@
+"""What an engine may be doing in place of our rules, each as a variant that always does it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from rulespec.conformance.alternatives import changed, option_changes
+from rulespec.conformance.comparison import Moves
+from rulespec.game.lapses import lapsed, rule_names
+from rulespec.game.ruleset import Rules
+from rulespec.support.errors import InputError
+from rulespec.variants.checking import rules_for
+from rulespec.variants.loading import load_variant
+
+HOUSE_RULE = "as-the-engine"
+_PLAIN_TABLES = ("forbid", "again", "hand_over")
+#: What a duty may ask for.
+DEMANDS = {
+    "captures": "to capture",
+    "origin == 0": "to enter",
+    "origin == 1": "to leave the start field",
+    "0 < origin <= track and at(mover, origin) > 1": "to open a pair",
+    "target > track": "to move in the goal, or into it",
+    "target == last": "to reach the last goal field",
+    "origin == front(mover)": "to move the front piece",
+}
+
+
+class Kind(IntEnum):
+    """From the likeliest explanation to the vaguest."""
+
+    LAPSE, OPTION, HOUSE_RULE = range(3)
+
+
+class Suspect(NamedTuple):
+    kind: Kind
+    #: The rule that is ignored, the option, or the table of the house rule.
+    name: str
+    rules: Rules
+    #: What makes these rules of ours, as `load_variant` takes it.
+    change: dict[str, Any] = {}
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.name} {self.change}"
+
+    @property
+    def is_about_duties(self) -> bool:
+        duties = {duty.name for _, duty in self.rules.duty_order}
+        return self.name in (duties if self.kind is Kind.LAPSE else ("duties", "prefer"))
+
+    def changes_for(self, rules: Rules, when: str) -> Iterator[dict[str, Any]]:
+        """House rules that may make our rules do as the suspect does, where `when` holds."""
+        if self.kind is Kind.HOUSE_RULE:
+            entry = self.change[self.name][HOUSE_RULE]
+            yield {self.name: {HOUSE_RULE: entry | {"when": _both(when, entry["when"])}}}
+        elif self.kind is Kind.LAPSE:
+            for entry in (rule.entry for rule in rules.house if rule.name == self.name):
+                less = "false" if when == "true" else _both(entry.when, f"not ({when})")
+                parts = {key: text for key in ("to", "pieces") if (text := getattr(entry, key))}
+                yield {entry.table: {entry.name: {"when": less, **parts}}}
+        if self.kind is not Kind.HOUSE_RULE:
+            is_six = " or ".join(f"roll == {face}" for face in rules.variant.again_on) or "true"
+            for text in (when, _both(when, is_six)):
+                yield from ({table: {HOUSE_RULE: {"when": text}}} for table in _PLAIN_TABLES)
+
+
+def _both(one: str, other: str) -> str:
+    texts = [text for text in (one, other) if text != "true"] or ["true"]
+    is_loose = re.compile(" (or|if) ").search
+    return " and ".join(f"({t})" if len(texts) > 1 and is_loose(t) else t for t in texts)
+
+
+def usual_suspects(rules: Rules) -> list[Suspect]:
+    """Those that any wrong answer may be due to."""
+    variant = rules.variant
+    return [
+        *(Suspect(Kind.LAPSE, name, lapsed(rules, name)) for name in rule_names(rules)),
+        *(
+            Suspect(Kind.OPTION, next(iter(change)), other, change)
+            for change, other in changed(variant, option_changes(variant))
+            if other.variant != variant
+        ),
+        *(s for when in DEMANDS for s in _house_rule(rules, "prefer", when=when)),
+        *(s for table in _PLAIN_TABLES for s in _house_rule(rules, table)),
+        *_house_rule(rules, "send", when="passed and owner != mover", to="0"),
+    ]
+
+
+def moving_suspects(rules: Rules, missing: Moves, extra: Moves) -> Iterator[Suspect]:
+    """House rules that take pieces to where the engine's wrong moves do."""
+    for move in [move for move in extra if move.get("from") is not None][:1]:
+        origin, target = move["from"], move["to"]
+        ours = next((m for m in missing if m["from"] == origin), None)
+        if ours is None:
+            for to in (str(target), _plus("origin", target - origin)):
+                yield from _house_rule(rules, "offer", to=to)
+        elif ours["to"] != target:
+            for to in (str(target), _plus("target", target - ours["to"])):
+                yield from _house_rule(rules, "jump", to=to)
+        else:
+            rows = zip(ours["next"]["pieces"], move["next"]["pieces"], strict=False)
+            for place in [p for mine, theirs in rows for p in {*theirs} - {*mine}][:1]:
+                yield from _house_rule(rules, "send", when="captured", to=str(place))
+
+
+def _plus(name: str, number: int) -> str:
+    return f"{name} {'-' if number < 0 else '+'} {abs(number)}"
+
+
+def _house_rule(rules: Rules, table: str, when: str = "true", **parts: str) -> Iterator[Suspect]:
+    change: dict[str, Any] = {table: {HOUSE_RULE: {"when": when, **parts}}}
+    with suppress(InputError):
+        yield Suspect(Kind.HOUSE_RULE, table, Rules(load_variant(rules.variant, **change)), change)
+
+
+def rules_with(rules: Rules, change: dict[str, Any]) -> Rules | None:
+    """None if the change cannot be made, as where a house rule may not use a name."""
+    try:
+        return rules_for(load_variant(rules.variant, **change))
+    except InputError:
+        return None

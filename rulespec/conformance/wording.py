@@ -1,0 +1,51 @@
+"""A diagnosis in sentences."""
+
+from typing import Any
+
+from rulespec.conformance.evidence import Fit, View
+from rulespec.conformance.suspects import DEMANDS, HOUSE_RULE, Kind, Suspect
+from rulespec.game.lapses import sentence
+from rulespec.game.notation import compact
+from rulespec.game.ruleset import Rules
+
+_HOUSE_RULES = {
+    "forbid": "It forbids moves that the rules allow.",
+    "prefer": "It has a duty that the rules lack: {demand}.",
+    "again": "It lets the mover roll again.",
+    "hand_over": "It ends the mover's turn.",
+    "offer": "It lets a piece go to `{to}`.",
+    "jump": "It takes the piece on to `{to}`.",
+    "send": "It puts a piece for which `{when}` holds on progress {to}.",
+}
+
+
+def setting_text(options: dict[str, Any]) -> str:
+    """The options as they are typed on the command line."""
+
+    def typed(option: str, value: Any) -> str:
+        if isinstance(value, list | tuple):
+            return f"'{option}={compact(value)}'"
+        word = "unset" if value is None else value if isinstance(value, str) else compact(value)
+        return f"{option}={word}"
+
+    return " ".join(f"--set {typed(*entry)}" for entry in options.items())
+
+
+def explanation(rules: Rules, suspect: Suspect) -> str:
+    if suspect.kind is Kind.LAPSE:
+        said = sentence(rules, suspect.name).rstrip(".")
+        return f"It ignores the rule {suspect.name}{f' ({said})' * bool(said)}."
+    if suspect.kind is Kind.OPTION:
+        return f"It plays as with {setting_text(suspect.change)}."
+    entry = suspect.change[suspect.name][HOUSE_RULE]
+    return _HOUSE_RULES[suspect.name].format(demand=DEMANDS.get(entry["when"]), **entry)
+
+
+def when_words(fit: Fit) -> str:
+    """Empty if the wrong answers have nothing in common that the right ones lack."""
+    view, condition = fit
+    if not condition.tests:
+        return "Always." if condition.exact else ""
+    is_of_due = view is View.DUE and any(test.trait.of_move for test in condition.tests)
+    start = "For the move that is due, only" if is_of_due else "Only"
+    return f"{start} when {condition.words}{'' if condition.exact else ', but not always then'}."
