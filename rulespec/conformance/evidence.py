@@ -65,6 +65,9 @@ def accounts_for(record: Record, other: Judge, wrong: Wrong) -> bool:
         return False
     if not wrong.exchange.answer["moves"]:
         return not lacks
+    # Where the other drops a move for one that is due, so would the engine.
+    if not extra and any(move["from"] is not None for move in lacks):
+        return False
     answered = {*map(_key, wrong.exchange.answer["moves"])}
     return not ({*map(_key, missing)} & {*map(_key, lacks)}) - answered
 
