@@ -5,7 +5,7 @@ import click
 from rulespec.cli.games import show_game, show_position
 from rulespec.cli.output import draw, heading, plural, say, table, verdict_text
 from rulespec.conformance.findings import Conformance, Finding
-from rulespec.conformance.reporting import comparison, diagnosis, title
+from rulespec.conformance.reporting import comparison, diagnosis, not_covered, title
 from rulespec.oracles.suite import Suite
 
 _COLUMNS = ("covered", "uncoverable", "open")
@@ -38,7 +38,7 @@ def show_conformance(result: Conformance, verbose: bool) -> None:
     counts = f"{plural(result.cases, 'case')}, {plural(len(result.findings), 'finding')}"
     click.echo(f"{verdict_text(result.verdict)}: {counts}.")
     table((finding.cause.id, _cases(finding)) for finding in result.findings)
-    for remark in result.remarks:
+    for remark in [*result.remarks, *not_covered(result, verbose)]:
         say(remark, 2)
 
 

@@ -110,6 +110,9 @@ def _failed_junit(cause: str) -> str:
 @click.option("--known", type=options.INPUT, help="Saved failures, which do not fail the run.")
 @click.option("--save-known", type=options.OUTPUT, help="Write all failures, for --known.")
 @click.option("--junit", type=Report(_failed_junit), help="Write JUnit XML.")
+@click.option(
+    "--tests", type=options.OUTPUT, help="Write the findings as tests: a .py or .js file."
+)
 @options.stacked(options.save, options.html, options.verbose)
 @click.option(
     "--timeout",
@@ -126,6 +129,7 @@ def conform(
     known: str | None,
     save_known: str | None,
     junit: str | None,
+    tests: str | None,
     save: str | None,
     html: str | None,
     as_json: bool,
@@ -140,8 +144,10 @@ def conform(
     """
     from rulespec.cli.findings import show_conformance
     from rulespec.conformance import reporting
+    from rulespec.conformance.unit_tests import language_of, unit_tests
 
     excused = () if known is None else known
+    language = tests and language_of(tests)
     if logs and command:
         raise InputError("give a command or logs, and not both; repeat --log for each file")
     with progress() as report_progress:
@@ -155,6 +161,8 @@ def conform(
             )
     if junit:
         write_report(junit, reporting.junit(result))
+    if tests and language and (new := [f for f in result.findings if not f.known]):
+        write_text(tests, unit_tests(new, language, rest["steer"], command, tests))
     if save_known:
         write_text(save_known, reporting.known_text(result))
     write_page(html, result)

@@ -7,7 +7,7 @@ from rulespec.cli.output import plain, plural
 from rulespec.cli.verdicts import difference_sentence, house_rule_remarks, remark
 from rulespec.conformance.comparison import unmatched
 from rulespec.conformance.findings import Conformance, Finding
-from rulespec.conformance.reporting import details, title
+from rulespec.conformance.reporting import details, not_covered, title
 from rulespec.drawing.page import Page, Section, page_html
 from rulespec.formats.replaying import Replay
 from rulespec.game.explain import Answer
@@ -133,7 +133,7 @@ def _difference(difference: Difference) -> Page:
 
 
 def _conformance(result: Conformance) -> Page:
-    rows = [(result.verdict, plural(result.cases, "case"), "")]
+    rows = [(result.verdict, plural(result.cases, "case"), "".join(not_covered(result)))]
     rows += [
         ("known" if f.known else "differs", f.cause.id, plural(f.cases, "case"))
         for f in result.findings

@@ -203,13 +203,9 @@ def test_a_new_fault_under_an_old_id_fails_the_run(suite):
     second = rulespec.conform(
         SMALL, without(stuck_in_the_goal, no_finish_with_a_two), suite=suite, known=known
     )
-    [finding] = second.findings
-    assert (second.verdict, ids(second), finding.expected.position.turn) == (
-        "differs",
-        ids(first),
-        0,
-    )
-    assert 0 < finding.excused < finding.cases
+    [new] = [finding for finding in second.findings if not finding.known]
+    assert (second.verdict, new.expected.position.turn, new.excused) == ("differs", 0, 0)
+    assert new.cause[:2] == first.findings[0].cause[:2]
 
 
 def test_an_id_alone_excuses_nothing_and_says_so(suite):

@@ -1,6 +1,7 @@
 """Findings as text, as JUnit XML, and as a list of known failures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
@@ -9,6 +10,7 @@ from rulespec.conformance.findings import Conformance, Finding
 from rulespec.conformance.wording import setting_text
 from rulespec.game.notation import compact, counter_texts, position_text
 from rulespec.game.rolls import roll_text
+from rulespec.game.rule import listed
 
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -89,6 +91,18 @@ def _moves(label: str, moves: list[dict[str, Any]], won: bool = False) -> Iterat
     for line in dict.fromkeys(lines) or ["no moves"]:
         yield f"{label:10}{line}"
         label = ""
+
+
+def not_covered(result: Conformance, verbose: bool = False) -> Iterator[str]:
+    """The goals that stayed open: all of them, or their commonest groups."""
+    if not (goals := result.open_goals):
+        return
+    groups = Counter(goal.split()[0] for goal in goals)
+    named = [f"{group} ({size:,})" for group, size in groups.most_common(3)]
+    named += ["others"] * (len(groups) > 3)
+    number = "1 goal" if len(goals) == 1 else f"{len(goals):,} goals"
+    start = f"Not covered: {number} that a game might meet, in {listed(named)}"
+    yield from [f"{start}:", *goals] if verbose else [f"{start}. -v lists them."]
 
 
 def summary(result: Conformance) -> str:

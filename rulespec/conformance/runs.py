@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import count
 
 from rulespec.conformance.adapter import AdapterError, Ask, steering_hint
 from rulespec.conformance.comparison import Exchange
@@ -16,13 +17,14 @@ from rulespec.conformance.record import Record, Wrong
 from rulespec.conformance.shrinking import shrunk
 from rulespec.conformance.variations import Variations
 from rulespec.conformance.wording import explanation, when_words
+from rulespec.engines.search.machine import CHOICE
 from rulespec.game.explain import answer_at
 from rulespec.game.notation import position_text
 from rulespec.game.play import Ply, play_through, rolls_at
 from rulespec.game.rolls import roll_text
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
-from rulespec.oracles.suite import Case, Suite, read_suite
+from rulespec.oracles.suite import Case, Suite, read_suite, sample
 from rulespec.questions.asking import GameExplorer
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError, quoted
@@ -32,6 +34,7 @@ from rulespec.terms.arrays import Array
 # To explain a steered failure costs a walk along its game. So many new ones get that, and as many
 # known ones.
 _STEERED_WALKS = 300
+_VARIED_STEERED = 1000  # as each of those questions is a whole game
 _EARLY = 3000  # cases, after which the adapter is looked at
 _MOST_PASSED = 100_000  # that are kept, to test explanations against
 _UNEXPLAINED = "other/not-looked-into"
@@ -56,14 +59,16 @@ def run_suite(
         run = Run(examiner, GameExplorer(rules, budget, seed), known, seed)
         return run.of(first, read_suite(rules, stored))
     suite = Suite(rules, cases, budget, seed)
-    return Run(examiner, suite.explorer, known, seed).of(first, suite)
+    questions = suite.questions(_VARIED_STEERED if steer else None)
+    result = Run(examiner, suite.explorer, known, seed).of(first, questions)
+    return result._replace(open_goals=suite.open_goals())
 
 
 class Run:
     def __init__(self, examiner: Examiner, explorer: GameExplorer, known: Known, seed: int) -> None:
         self.examiner, self.explorer, self.known = examiner, explorer, known
         self.rules, self.record = examiner.rules, Record(examiner)
-        self._variations = Variations(self.record, seed)
+        self._variations, self._seeds = Variations(self.record, seed), count(seed)
         #: By digest, each failure with the wrong answer that it comes of, if that was looked for.
         self._failed: dict[str, tuple[Failure, Wrong | None]] = {}
         self._right: list[Exchange] = []
@@ -149,8 +154,8 @@ class Run:
             yield from map(self._diagnosed, doctor.diagnoses(wrongs))
 
     def _vary(self, wrongs: Sequence[Wrong], wanted: Callable[[Array], Array]) -> Iterable[Case]:
-        if self.examiner.steer:
-            return ()
+        if self.examiner.steer:  # it takes games, so those must be played
+            return sample(self.explorer, next(self._seeds), lambda table: wanted(table[:CHOICE]))
         return self._variations.of([wrong.exchange for wrong in wrongs], wanted)
 
     def _diagnosed(self, diagnosis: Diagnosis) -> Finding:

@@ -13,9 +13,9 @@ from typing import Any
 from urllib.parse import quote
 
 from rulespec.conformance.comparison import Exchange, Judge, Move, Moves
+from rulespec.conformance.findings import Finding
 from rulespec.conformance.harnesses import HARNESSES, Harness
 from rulespec.conformance.reporting import comparison, title
-from rulespec.conformance.runs import Finding
 from rulespec.conformance.steering import Script
 from rulespec.game.idle import passed_over
 from rulespec.game.notation import PositionReader, position_json
