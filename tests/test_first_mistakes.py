@@ -176,6 +176,17 @@ def test_another_table_is_named(preset, ours, theirs, words):
     assert words in mistake.message
 
 
+@pytest.mark.slow
+def test_another_preset_on_another_board_is_named():
+    mistake, _ = diagnosis(judge_of("classic"), engine_of("ludo-app"))
+    assert mistake.message.endswith("The nearest is ludo-app.")
+
+
+@pytest.mark.parametrize("more", [1, 6])
+def test_a_missing_check_for_overshooting_is_no_other_board(more):
+    assert diagnosis(judge_of("classic"), engine_of("classic", goal=4 + more))[0] is None
+
+
 def test_a_real_fault_beside_the_mistake_is_left_unexplained():
     engine = engine_of("classic", start_blocks=True)
     mistake, share = diagnosis(judge_of("classic"), lambda *asked: editing(index)(engine, *asked))
@@ -195,5 +206,5 @@ def test_another_option_is_no_first_mistake(options):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_seeded_fault_is_no_first_mistake(name):
-    mistake, _ = diagnosis(judge_of(FAULTS[name][0]), faulty_engine(name).moves, 700)
+    mistake, _ = diagnosis(judge_of(FAULTS[name][0]), faulty_engine(name).moves)
     assert (mistake and mistake.id) == ("seating" if name == "two seats swapped" else None)

@@ -5,6 +5,7 @@ Each suspicion is put to the engine's answers. Nothing here changes a verdict.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from rulespec.conformance.comparison import Exchange
@@ -52,7 +53,10 @@ def _gain(
     It must mend most of the wrong answers on which it bears, as the engine may have real faults
     too. It may spoil hardly any right ones: that is what tells it from a fault in one rule.
     """
-    if not any(map(suspect.fits, _spread(wrong, _GLANCE))):
+    # Further rounds make up for questions that the engine cannot have understood.
+    some = _spread(wrong, 4 * _GLANCE)
+    glanced = (suspect.fits(exchange) for round in range(4) for exchange in some[round::4])
+    if not any(islice((verdict for verdict in glanced if verdict is not None), _GLANCE)):
         return 0
     wrongs, rights = _spread(wrong, _SAMPLE), _spread(right, _SAMPLE)
     verdicts = [suspect.fits(exchange) for exchange in wrongs]
@@ -62,7 +66,10 @@ def _gain(
     gain = mended * len(wrong) / len(wrongs)
     loss = 0.0
     for exchange in rights:
-        loss += (suspect.fits(exchange) is False) * len(right) / len(rights)
+        verdict = suspect.fits(exchange)
+        # A right answer to a question that it garbled counts against it too, though less.
+        is_odd = verdict is None and suspect.garbles
+        loss += (1 if verdict is False else is_odd / 40) * len(right) / len(rights)
         if 20 * loss > gain:
             return 0
     unmended = [e for e, verdict in zip(wrongs, verdicts, strict=True) if verdict is False]

@@ -39,6 +39,10 @@ class Misreading(NamedTuple):
     #: The engine's moves as the protocol has them. It gets the position as understood.
     meant: Mend = _as_given
 
+    @property
+    def garbles(self) -> bool:
+        return self.understood is not _same
+
     def fits(self, exchange: Exchange) -> bool | None:
         """Whether the translated answer is right. None if the engine got an impossible position,
         for which any answer will do."""

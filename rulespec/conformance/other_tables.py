@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from math import ceil
 from typing import Any, NamedTuple
 
 from rulespec.conformance.comparison import Exchange, Judge
@@ -33,16 +34,7 @@ def other_tables(
     order = _turn_order(rules.board, [*wrong, *right])
     if sorted(order) == list(rules.board.players) != order:
         yield from _reordered(rules, order, seating)
-    for change in _boards(rules, [*wrong, *right]):
-        with suppress(InputError):
-            board = Rules(load_variant(rules.variant, **change)).board
-            text = (
-                f"The engine seems to play on another board: a piece visits {board.track} of "
-                f"{board.ring} track fields and then {board.goal} goal fields, where the rules "
-                f"have {rules.board.track} of {rules.board.ring} and {rules.board.goal}. Check how "
-                "the adapter counts, or name a preset with the engine's board."
-            )
-            yield from _changed(rules, "other-board", text, **change)
+    yield from _other_boards(rules, [*wrong, *right])
 
 
 def _changed(rules: Rules, id: str, text: str, **change: Any) -> Iterator[Misreading]:
@@ -139,28 +131,58 @@ def _reordered(rules: Rules, order: list[int], seating: list[int]) -> Iterator[M
 # Boards
 
 
-def _boards(rules: Rules, exchanges: Sequence[Exchange]) -> Iterator[dict[str, Any]]:
-    """Other lengths, if the engine's pieces get further than ours, or less far."""
-    board = rules.board
+def _other_boards(rules: Rules, exchanges: Sequence[Exchange]) -> Iterator[Misreading]:
+    """If the engine's pieces get further than ours, or less far."""
     moves = (move for exchange in exchanges for move in exchange.answer.get("moves") or ())
-    furthest = max((move.get("to") or 0 for move in moves), default=board.last)
-    if furthest == board.last:
+    furthest = max((move.get("to") or 0 for move in moves), default=rules.board.last)
+    if furthest == rules.board.last:
         return
-    ours = {"spacing": board.spacing, "track": board.track, "goal": board.goal}
-    options = [ours | {"goal": furthest - board.track}]
+    presets = [other for other in _plain_presets(rules) if other.board.last >= furthest]
+    for change in _sizes(rules, furthest, [other.board for other in presets]):
+        with suppress(InputError):
+            board = Rules(load_variant(rules.variant, **change)).board
+            yield from _changed(rules, "other-board", _board_text(rules.board, board), **change)
+    # With another board mostly come other rules.
+    for other in presets:
+        if other.board.ring != rules.board.ring:
+            text = f"{_board_text(rules.board, other.board)} The nearest is {other.variant.name}."
+            yield Misreading("other-board", text, Judge(other, few=True))
+
+
+def _plain_presets(rules: Rules) -> Iterator[Rules]:
+    """Those on a ring and without house rules, for our players and dice."""
+    v = rules.variant
+    for name in () if v.paths else preset_names():
+        with suppress(InputError):
+            other = Rules(load_variant(name, players=v.players, pieces=v.pieces))
+            is_alike = (other.variant.seats, other.variant.dice) == (v.seats, v.dice)
+            if is_alike and not (other.house or other.variant.paths):
+                yield other
+
+
+def _sizes(rules: Rules, furthest: int, usual: Sequence[Board]) -> Iterator[dict[str, Any]]:
+    board = rules.board
+    sizes = [(other.spacing, other.track, other.goal) for other in usual]
+    # More goal slots look just like a missing check for overshooting, which is the likelier.
+    if board.has_finish or furthest < board.last:
+        sizes.append((board.spacing, board.track, furthest - board.track))
     if not rules.variant.paths:
-        options += [ours | {"track": furthest - board.goal}]
-        options += [
-            {"spacing": other.spacing, "track": other.track, "goal": other.goal}
-            for other in (Rules(load_variant(name)).board for name in preset_names())
-            if other.seats == board.seats and other.spacing > 1 and other.last >= furthest
-        ]
-        # The ring that has room for a track of about that length.
-        options += [
-            {"spacing": -((goal - furthest) // board.seats), "track": furthest - goal, "goal": goal}
-            for goal in range(max(1, board.goal - 2), board.goal + 3)
-        ]
-    for values in dict.fromkeys(tuple(option.items()) for option in options):
-        change = {name: value for name, value in values if value != ours[name]}
+        sizes.append((board.spacing, furthest - board.goal, board.goal))
+        for goal in range(max(1, board.goal - 2), board.goal + 3):
+            spacing = ceil((furthest - goal) / board.seats)
+            sizes += [(spacing, furthest - goal, goal)] * (spacing != board.spacing)
+    for spacing, track, goal in dict.fromkeys(sizes):
+        change = {"spacing": spacing, "track": track} if spacing != board.spacing else {}
+        change |= {"track": track} if track != board.track else {}
+        change |= {"goal": goal} if goal != board.goal else {}
         if change:
-            yield change | ({"track": dict(values)["track"]} if "spacing" in change else {})
+            yield change
+
+
+def _board_text(ours: Board, theirs: Board) -> str:
+    return (
+        f"The engine seems to play on another board: a piece visits {theirs.track} of "
+        f"{theirs.ring} track fields and then {theirs.goal} goal fields, where the rules have "
+        f"{ours.track} of {ours.ring} and {ours.goal}. Check how the adapter counts, or name a "
+        "preset with the engine's board."
+    )

@@ -175,4 +175,4 @@ def _shown(harness: Harness, reading: Reading) -> Iterator[str]:
 
 def _literal(harness: Harness, data: Any) -> str:
     """The only text in the data is the names of counters and ways, which have no colon."""
-    return json.dumps(data).replace(": null", f": {harness.null}")
+    return json.dumps(data, ensure_ascii=False).replace(": null", f": {harness.null}")
