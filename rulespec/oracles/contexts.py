@@ -143,7 +143,7 @@ def _occupied(step: Step) -> Named:
     for whose, rows in _sides(step).items():
         for kind, test in kinds.items():
             yield f"{whose}-{kind}", any_of(is_so & test(r, at) for is_so, r in rows for at in r)  # type: ignore[no-untyped-call]
-    if rules.having("protects") or rules.variant.teams:
+    if (rules.having("protects") and rules.variant.safe_landing == "share") or rules.variant.teams:
         own = step.throw.own
         shared = [any_of(flat(step.throw.standing_on(at, step.throw.foreign))) for at in own]
         yield "own-beside-another", any_of(shared)

@@ -119,11 +119,12 @@ class _Groups:
         for name, decides in self.decides.items():
             yield Group(name, decides, zones)
         waiting = _up_to(2, self.step.before.in_yard(self.step.mover))
-        features = {
-            "from": zones["from"],
-            "waiting": waiting,
-            "choices": _up_to(2, self.step.choices),
-        }
+        chosen, throw = self.candidate, self.step.throw
+        has_other = any_of(
+            ok & ((one.origin != chosen.origin) | (one.stop != chosen.stop))
+            for ok, one in zip(throw.playable, throw.candidates, strict=True)
+        )
+        features = {"from": zones["from"], "waiting": waiting, "others": _up_to(1, has_other)}
         yield Group("free", self.plays, features | {"enters": _up_to(1, self.candidate.may_enter)})
 
     def walks(self) -> Iterator[Group]:

@@ -77,6 +77,9 @@ class Goals:
         ]
         return [*keys, *self.subjects.values(), *packed]
 
+    def subjects_in(self, observed: Array) -> Array:
+        return observed[len(self.groups) :][: len(self.subjects)]
+
     def met(self, observed: Array, wanted: Array | None = None) -> tuple[Array, Array]:
         """Each wanted goal that a column of the table meets, and that column. By default, those
         that are declared are wanted."""

@@ -1,75 +1,136 @@
-"""Proving that no game meets the goals that play has left."""
+"""Proving that no game meets the goals that play has left.
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+Most are impossible for a plain reason, so a first pass leaves the large rules and facts out.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rulespec.engines.proof.refuter import Refutation
-from rulespec.oracles.coverage import Group
+from rulespec.engines.proof.outline import Case, Outline, cases_of
+from rulespec.engines.proof.solver import NoExample
+from rulespec.game.throw import Throw
 from rulespec.oracles.goals import Goals
-from rulespec.oracles.playing import Player
 from rulespec.questions.asking import GameExplorer
-from rulespec.terms import Bool, among, any_of
+from rulespec.terms import Bool, Value, all_of, among, any_of
 from rulespec.terms.arrays import Array
+from rulespec.terms.graph import size_of, variables_of, walk
 
-#: Z3's effort for one question, and how many examples it may give in one group.
-_SECONDS, _EXAMPLES = 1, 6
+#: In terms: a verdict or a fact that the first pass leaves out.
+_LARGE_VERDICT, _LARGE_FACT = 100, 300
+#: Z3's effort for one question.
+_SECONDS = 0.4
+#: How many examples it may give before a group is given up: in the first pass, and in the second.
+_EXAMPLES = {False: 24, True: 6}
 
 
 class Question(NamedTuple):
-    """Whether a candidate can meet any of a group's goals."""
+    """A group's goals, with a row for each player. Those of pairs are the same in all rows."""
 
+    name: str
     goals: Array
-    #: Given which of the goals may be possible: those that are left to ask of, and the condition.
-    rest: Callable[[Array], tuple[Array, Bool]]
+    applies: Bool
+    #: The one number that says which goal a candidate meets, or a condition for each goal.
+    readings: Sequence[Value]
+    is_keyed: bool
+
+    def meets_any(self, flags: Array) -> Bool:
+        numbers = np.flatnonzero(flags).tolist()
+        if self.is_keyed:
+            return self.applies & among(self.readings[0], numbers)
+        return self.applies & any_of(self.readings[n] == 1 for n in numbers)
+
+    def met(self, values: list[int]) -> Array:
+        return np.array(values) if self.is_keyed else np.flatnonzero(values)
+
+
+def questions(goals: Goals) -> Iterator[Question]:
+    numbers = iter(goals.by_group().items())
+    for group, (name, own) in zip(goals.groups, numbers, strict=False):
+        yield Question(name, own.reshape(goals.players, -1), group.applies, [group.key], True)
+    readings = list(goals.circumstances.values())
+    for subject, (name, own) in zip(goals.deciders.values(), numbers, strict=True):
+        yield Question(name, np.tile(own, (goals.players, 1)), subject, readings, False)
+
+
+def of_circumstances(goals: Goals) -> Question:
+    """Whether each can be at all. Its goals are their numbers."""
+    numbers = np.tile(np.arange(len(goals.circumstances)), (goals.players, 1))
+    return Question("", numbers, True, list(goals.circumstances.values()), False)
+
+
+def _large_verdicts(throw: Throw) -> list[tuple[int, str, Bool]]:
+    """Each with its candidate's number and its rule's name."""
+    plain = set(map(id, walk([throw.before.over, *(one.stop for one in throw.candidates)])))
+    duties = [duty for _, duty in throw.rules.duty_order]
+    return [
+        (number, name, verdict)
+        for number, (bans, one) in enumerate(zip(throw.bans, throw.candidates, strict=True))
+        for name, verdict in (*bans.items(), *((duty.name, duty.test(one)) for duty in duties))
+        if len(walk([verdict], plain)) > _LARGE_VERDICT
+    ]
 
 
 class Proving:
-    def __init__(
-        self, explorer: GameExplorer, goals: Goals, player: Player, facts: Sequence[Bool]
-    ) -> None:
-        self.explorer, self.goals, self.player, self.facts = explorer, goals, player, facts
-        self.refuter = explorer.prover.refuter
+    """`facts` hold of every reachable position. Threads may work on different questions."""
 
-    def questions(self) -> Iterator[Question]:
-        goals = self.goals
-        askers = [partial(self._rest_of_group, group) for group in goals.groups]
-        askers += [partial(self._rest_of_pairs, subject) for subject in goals.deciders.values()]
-        return map(Question, goals.by_group().values(), askers)
+    def __init__(self, explorer: GameExplorer, facts: Sequence[Bool]) -> None:
+        self.budget, system = explorer.budget, explorer.system
+        self._cases = list(cases_of(explorer.prover.refuter.splitter))
+        self._facts = {True: facts, False: [f for f in facts if size_of(f) <= _LARGE_FACT]}
+        pieces = {id(system.state[row]) for row in system.members}
+        of_counters = [f for f in facts if pieces.isdisjoint(map(id, variables_of([f])))]
+        self._given = all_of([*of_counters, among(system.chance, system.odds)])
+        self._large = _large_verdicts(explorer.model.throw)
+        self._outlines: dict[tuple[int, ...], Outline] = {}
+        #: By question and case, which goals are known to be impossible in it.
+        self._refuted: dict[tuple[str, int], Array] = {}
 
-    def impossible(self, possible: Array, question: Question) -> Array:
-        """Those of its goals that no game meets. One that Z3 has an example of stays open."""
-        possible, system = possible.copy(), self.explorer.system
-        for _ in range(_EXAMPLES):
-            asked, condition = question.rest(possible[question.goals])
-            condition &= among(system.chance, system.odds)
-            answer = self.refuter.refute(condition, _SECONDS, self.facts)
-            if isinstance(answer, Refutation):
-                return question.goals[asked]
-            if answer is None:
+    def impossible(self, settled: Array, exact: bool, question: Question) -> Array:
+        """Those of its goals that are not settled yet, and that no game meets."""
+        never = ~settled[question.goals]
+        for cases in self._alike(question) if never.any() else ():
+            players = sorted({case.actor for case in cases})
+            refuted = self._refuted.setdefault(
+                (question.name, id(cases[0])), np.zeros_like(never[0])
+            )
+            # What is met for one of these players cannot be impossible for another.
+            asked = never[players].all(axis=0) & ~refuted
+            refuted |= self._excluded(question, cases[0], asked, exact)
+            never[players] &= refuted
+        return np.setdiff1d(question.goals, question.goals[~never])
+
+    def _alike(self, question: Question) -> list[list[Case]]:
+        """The cases, with those together in which all is the very same terms."""
+        kinds: dict[tuple[int, ...], list[Case]] = {}
+        parts = [question.applies, *question.readings, self._given, *self._facts[True]]
+        for case in self._cases:
+            look = [case.condition, *map(case.renamed, parts)]  # the renaming keeps them alive
+            kinds.setdefault(tuple(map(id, look)), []).append(case)
+        return list(kinds.values())
+
+    def _excluded(self, question: Question, case: Case, asked: Array, exact: bool) -> Array:
+        """Drops each goal of which Z3 has an example, until it proves the rest impossible."""
+        outline = self._outline(question, case, exact)
+        for _ in range(_EXAMPLES[exact] * bool(asked.any())):
+            formula = question.meets_any(asked) & self._given
+            answer = outline.example(formula, self._facts[exact], question.readings, _SECONDS)
+            if answer is NoExample.IMPOSSIBLE:
+                return asked
+            if answer is NoExample.GAVE_UP:
                 break
-            example = self.explorer.machine.column(answer)[:, None]
-            possible[self.goals.met(self.player.observe(example))[0]] = True
-        return question.goals[:0]
+            asked[question.met(answer)] = False
+        return np.zeros_like(asked)
 
-    def _rest_of_group(self, group: Group, possible: Array) -> tuple[Array, Bool]:
-        """What is possible for one player is so for all whose seats are alike."""
-        possible, turn = possible.reshape(self.goals.players, -1), self.goals.turn
-        looks = [self._look(group, player) for player in range(len(possible))]
-        asked = np.array([~possible[[o == look for o in looks]].any(axis=0) for look in looks])
-        is_asked = any_of(
-            (turn == player) & among(group.key, np.flatnonzero(keys).tolist())
-            for player, keys in enumerate(asked)
-        )
-        return asked.ravel(), group.applies & is_asked
-
-    def _look(self, group: Group, player: int) -> set[tuple[int, int]]:
-        """Equal for players to whom the group is the very same terms, up to their names."""
-        roles = [role for role in self.refuter.splitter.roles if role.values[0][1] == player]
-        return {(id(role.renaming(group.applies)), id(role.renaming(group.key))) for role in roles}
-
-    def _rest_of_pairs(self, subject: Bool, possible: Array) -> tuple[Array, Bool]:
-        pairs = zip(self.goals.circumstances.values(), possible, strict=True)
-        return ~possible, subject & any_of(holds for holds, is_so in pairs if not is_so)
+    def _outline(self, question: Question, case: Case, exact: bool) -> Outline:
+        """A rule's own group needs its verdict on the chosen candidate."""
+        hidden = [
+            verdict
+            for choice, name, verdict in self._large
+            if not (exact or (choice == case.choice and question.name.startswith(name)))
+        ]
+        key = (id(case), *map(id, hidden))
+        if key not in self._outlines:
+            self._outlines[key] = Outline(case, hidden, self.budget)
+        return self._outlines[key]

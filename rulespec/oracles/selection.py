@@ -5,40 +5,81 @@ Play finds the cases. Z3 then proves of the goals that are left that no game can
 
 import heapq
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from functools import partial
 
 import numpy as np
 
 from rulespec.engines.proof.refuter import Refutation
 from rulespec.engines.search.tree import Pick
+from rulespec.oracles import facts
 from rulespec.oracles.goals import Goals
 from rulespec.oracles.hunting import Hunt
-from rulespec.oracles.proving import Proving
+from rulespec.oracles.proving import Proving, Question, of_circumstances, questions
 from rulespec.questions.asking import GameExplorer
 from rulespec.questions.checker import provers
-from rulespec.terms import Bool
+from rulespec.support.caching import cached
 from rulespec.terms.arrays import Array
+from rulespec.terms.graph import size_of
 
-_SPELLS = 200
+#: Spells of play: before facts are guessed, before the proofs begin, and at most.
+_GUESSING, _PROVING, _MOST = 30, 100, 340
+#: Play ends once so many spells have met no more than this share of the goals.
+_PATIENCE, _FEW = 40, 1 / 5000
+#: The second pass of proofs takes as many groups as have so many terms in all.
+_EXACT_TERMS = 60_000
 
 
 class Selection:
     def __init__(self, explorer: GameExplorer) -> None:
         self.explorer, self.goals = explorer, Goals(explorer.model)
         self.uncoverable = np.zeros(self.goals.size, bool)
+        self.hunt = hunt = Hunt(explorer, self.goals, _MOST)
         with provers(explorer.budget) as pool:
-            explorer.plausible  # noqa: B018  (it draws random numbers, which threads must not)
-            facts = pool.submit(self._facts)
-            self.hunt = Hunt(explorer, self.goals, _SPELLS)
-            self.hunt.run(_SPELLS)
-            proving = Proving(explorer, self.goals, self.hunt.player, facts.result())
+            hunt.run(_GUESSING)
+            guesses = facts.guessed(explorer, hunt.tree.states[: hunt.tree.size].T)
+            proved = pool.submit(facts.proved, explorer, guesses)
+            hunt.run(_PROVING - _GUESSING)
+            met, playing = hunt.met, pool.submit(self._play_on)
+            proving = Proving(explorer, proved.result())
             if isinstance(explorer.prover.range_proof, Refutation):
-                ask = partial(proving.impossible, self.hunt.hits > 0)
-                for goals in pool.map(ask, proving.questions()):
-                    self.uncoverable[goals] = True
+                self._drop_impossible_circumstances(proving, met)
+                self._prove(pool, proving, list(questions(self.goals)), met, exact=False)
+                playing.result()
+                self._prove(pool, proving, self._most_open(), hunt.met, exact=True)
+            playing.result()
 
-    def _facts(self) -> list[Bool]:
-        return [lemma.fact() for lemma in self.explorer.lemmas]
+    def _play_on(self) -> None:
+        hunt, few = self.hunt, _FEW * self.goals.declared.sum()
+        while hunt.spells < _MOST:
+            before = hunt.met.sum()
+            hunt.run(_PATIENCE)
+            if hunt.met.sum() - before <= few:
+                break
+
+    def _drop_impossible_circumstances(self, proving: Proving, met: Array) -> None:
+        """Once is quicker than for each rule."""
+        is_seen = self.goals.pairs(met).sum(axis=0) > 0
+        never = proving.impossible(is_seen, True, of_circumstances(self.goals))
+        self.goals.pairs(self.uncoverable)[: len(self.goals.deciders), never] = True
+
+    def _prove(
+        self, pool: Executor, proving: Proving, asked: list[Question], met: Array, exact: bool
+    ) -> None:
+        self.explorer.budget.report("proving that the other goals cannot be met")
+        for goals in pool.map(partial(proving.impossible, met | self.uncoverable, exact), asked):
+            self.uncoverable[goals] = True
+
+    def _most_open(self) -> list[Question]:
+        """By the goals that are open for all players, as only those are likely to be impossible."""
+        is_open = ~(self.hunt.met | self.uncoverable)
+
+        def gain(question: Question) -> int:
+            columns = is_open[question.goals].all(axis=0)
+            return len(np.unique(question.goals[:, columns]))
+
+        ranked = sorted(filter(gain, questions(self.goals)), key=gain, reverse=True)
+        return ranked[: _EXACT_TERMS // (1 + size_of(self.explorer.system.guard))]
 
     def fewest(self) -> Iterator[tuple[Pick, list[int]]]:
         """Greedy set cover: each pick with the goals that it adds, the most useful first."""
@@ -61,12 +102,12 @@ class Selection:
                 heapq.heappush(queue, (-len(goals[number]), number))
 
     def varied(self) -> Iterator[Pick]:
-        """All cases that play has kept. First come those that give each goal one, then a second."""
-        nodes, chances = self.hunt.kept()
-        order = self.explorer.rng.permutation(len(nodes))
-        for at in range(0, len(order), 1024):
-            some = order[at : at + 1024]
-            yield from self.hunt.tree.picks(nodes[some], chances[some])
+        for at in range(0, self._varied.shape[1], 1024):
+            yield from self.hunt.tree.picks(*self._varied[:, at : at + 1024])
+
+    @cached
+    def _varied(self) -> Array:
+        return self.hunt.varied()
 
     def _met(self, nodes: Array, chances: Array, wanted: Array) -> tuple[Array, Array]:
         """Each wanted goal that any candidate of a case meets, and the number of that case."""

@@ -1,0 +1,67 @@
+"""What holds of every reachable position, as far as that is quick to prove."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from rulespec.engines.proof.induction import stated
+from rulespec.engines.system import Lemma
+from rulespec.questions.asking import GameExplorer
+from rulespec.terms import Bool, Int, as_int
+from rulespec.terms.arrays import Array, Interpreter, in_table
+from rulespec.terms.graph import size_of
+
+#: A guess is left out if its terms times those of the step's guard are more.
+_MOST_WORK = 2_000_000
+_SAMPLES = 40_000
+
+
+def guessed(explorer: GameExplorer, states: Array) -> list[Lemma]:
+    """The guesses that hold of these reachable states."""
+    largest = _MOST_WORK // max(1000, size_of(explorer.system.guard))
+    hinted = [
+        lemma
+        for lemma in explorer.system.hints.guesses()
+        if (fact := lemma.fact()) is not True and size_of(fact) <= largest
+    ]
+    some = states[:, :: 1 + states.shape[1] // _SAMPLES]
+    return [
+        *(explorer.holding(hinted, some) if hinted else []),
+        *_combinations(explorer, states),
+        *_unseen(explorer, states),
+    ]
+
+
+def _combinations(explorer: GameExplorer, states: Array) -> list[Lemma]:
+    """That the counters of a turn only go together as play has seen them."""
+    before, rules = explorer.model.before, explorer.rules
+    tables: dict[str, list[Int]] = {
+        "which counters are set": [as_int(before.counter(n) > 0) for n in rules.turn_counters],
+        "the dice left": [*before.pending, before.counter("again")] if rules.pending else [],
+    }
+    lemmas = []
+    for name, numbers in tables.items():
+        if numbers := [number for number in numbers if not isinstance(number, int)]:
+            rows = np.array(Interpreter(explorer.system.state, numbers)(states))
+            lemmas.append(Lemma(f"{name} are as seen", partial(in_table, numbers, _distinct(rows))))
+    return lemmas
+
+
+def _unseen(explorer: GameExplorer, states: Array) -> Iterator[Lemma]:
+    """That a user's counter for a throw never has some value at an end of its range."""
+    model, rules = explorer.model, explorer.rules
+    for name in (name for name in rules.turn_counters if name in rules.variant.counters):
+        highest, seen = rules.counters[name].highest, states[model.rows.counters[name]]
+        for number in np.setdiff1d([1, 2, highest - 1, highest], seen).tolist():
+            yield stated(f"{name} is never {number}", model.before.counter(name) != number)
+
+
+def _distinct(table: Array) -> Array:
+    keys = np.ravel_multi_index(tuple(table), table.max(axis=1).astype(int) + 1)
+    return table[:, np.unique(keys, return_index=True)[1]]
+
+
+def proved(explorer: GameExplorer, guesses: list[Lemma]) -> list[Bool]:
+    lemmas = explorer.system.hints.merged(explorer.prover.invariant_part(guesses, 2))
+    return [lemma.fact() for lemma in lemmas]
