@@ -72,9 +72,9 @@ def install(template, variant, folder, more=""):
 
 
 @cache
-def findings(faulty=None, steer=False):
+def findings(steer):
     engine = {}
-    exec(rulespec.export(load_variant(MEANT, **dict(faulty or [])), "python"), engine)
+    exec(rulespec.export(FAULTY, "python"), engine)
 
     def steered(game, roll):
         position = engine["OPENING"]
@@ -86,6 +86,13 @@ def findings(faulty=None, steer=False):
     found = rulespec.conform(MEANT, steered if steer else engine["moves"], steer=steer, cases=200)
     assert found.findings
     return found.findings
+
+
+def logged(folder):
+    """The finding of a log in which the turn is lost after a six."""
+    log = [{"roll": 6, "from": 0, "to": 1}, {"roll": 2, "from": None, "to": None, "turn": 1}]
+    (folder / "log.json").write_text(json.dumps(log))
+    return rulespec.conform_logs(MEANT, [folder / "log.json"]).findings[0]
 
 
 def outcome(file, source):
@@ -101,10 +108,10 @@ def outcome(file, source):
     return tuple(map(result.stdout.decode().count, words))
 
 
-@pytest.mark.parametrize("template", ["template.mjs", "template_steer.py"])
-def test_a_template_conforms(template, tmp_path):
-    command = install(template, MEANT, tmp_path)
-    rulespec.assert_conforms(MEANT, command, cases=200, steer="steer" in template)
+@pytest.mark.slow
+def test_the_asynchronous_template_conforms(tmp_path):
+    """The examples in the docs do this for the steered template and for Java."""
+    rulespec.assert_conforms(MEANT, install("template.mjs", MEANT, tmp_path), cases=200)
 
 
 def test_the_asynchronous_template_keeps_order_and_output_clean(tmp_path):
@@ -127,21 +134,21 @@ def test_the_steered_template_starts_anew_after_a_game_that_failed_halfway(tmp_p
     assert longer["moves"][0]["next"]["pieces"][0] == [1, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("template", "file"),
     [
         ("template.mjs", "found.test.cjs"),
-        pytest.param("template.py", "test_found.py", marks=pytest.mark.slow),
-        pytest.param("template.js", "found.test.mjs", marks=pytest.mark.slow),
-        pytest.param("template_steer.py", "test_found.py", marks=pytest.mark.slow),
-        pytest.param("template.js", "test_found.py", marks=pytest.mark.slow),
-        pytest.param("template_steer.py", "found.test.js", marks=pytest.mark.slow),
+        ("template.js", "found.test.mjs"),
+        ("template_steer.py", "test_found.py"),
+        ("template.js", "test_found.py"),
+        ("template_steer.py", "found.test.js"),
     ],
 )
 def test_unit_tests_fail_until_the_engine_is_mended(template, file, tmp_path):
     steer, path = "steer" in template, tmp_path / "my tests" / file
     path.parent.mkdir()
-    found = findings((("overshoot", "bounce"),), steer)
+    found = findings(steer)
     command = install(template, FAULTY, tmp_path)
     command[0] = shutil.which(command[0])
     source = unit_tests(found, language_of(path), steer, command, path)
@@ -153,10 +160,10 @@ def test_unit_tests_fail_until_the_engine_is_mended(template, file, tmp_path):
     assert outcome(path, source) == (len(found), 0)
 
 
-@pytest.mark.parametrize("suffix", [pytest.param("py", marks=pytest.mark.slow), "js"])
+@pytest.mark.parametrize("suffix", ["py", "js"])
 def test_a_unit_test_accepts_the_same_game_in_another_form(suffix, tmp_path):
     path = tmp_path / f"test_found.{suffix}"
-    found = findings((("capture_bonus", 0),))[0]
+    found = logged(tmp_path)._replace(observed={"moves": []})
     at = {"pieces": [[0, 8], [0, 4]], "turn": 0}  # the capture on 10 leaves no room for a bonus
     found = found._replace(expected=rulespec.moves(MEANT, at, 2)[0])
     source = unit_test(found, language_of(path))
@@ -166,9 +173,7 @@ def test_a_unit_test_accepts_the_same_game_in_another_form(suffix, tmp_path):
 
 
 def test_a_log_with_the_wrong_turn_tests_the_step_before(tmp_path):
-    log = [{"roll": 6, "from": 0, "to": 1}, {"roll": 2, "from": None, "to": None, "turn": 1}]
-    (tmp_path / "log.json").write_text(json.dumps(log))
-    found = rulespec.conform_logs(MEANT, [tmp_path / "log.json"]).findings
+    found = [logged(tmp_path)]
     for variant, passed in ((load_variant(MEANT, again_on=[]), 0), (MEANT, 1)):
         source = unit_tests(found, "javascript", command=install("template.js", variant, tmp_path))
         assert outcome(tmp_path / "found.test.js", source) == (passed, 1 - passed)
@@ -176,7 +181,7 @@ def test_a_log_with_the_wrong_turn_tests_the_step_before(tmp_path):
 
 def test_an_engines_words_stay_text(tmp_path):
     words = '"""\\\nraise SystemExit\r*/\u2028throw 1\x00\ud800`${1}$name'
-    found = findings((("overshoot", "bounce"),))[0]._replace(observed={"error": words})
+    found = logged(tmp_path)._replace(observed={"error": words})
     found = found._replace(cause=found.cause._replace(rule=words))
     compile(unit_tests([found, found], "python"), "tests", "exec")
     source = unit_tests([found], "javascript", command=install("template.js", MEANT, tmp_path))

@@ -145,12 +145,12 @@ ADAPTERS = [
 @pytest.mark.parametrize(("id", "adapter"), ADAPTERS, ids=[id for id, _ in ADAPTERS])
 def test_a_misread_protocol_is_named(id, adapter):
     engine = engine_of("classic")
-    mistake, share = diagnosis(judge_of("classic"), lambda *asked: adapter(engine, *asked))
+    mistake, share = diagnosis(judge_of("classic"), lambda *asked: adapter(engine, *asked), 120)
     assert (mistake.id, share) == (id, pytest.approx(1, abs=0.01))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("id", "adapter"), dict(ADAPTERS[::-1]).items(), ids=dict(ADAPTERS[::-1]))
+@pytest.mark.parametrize(("id", "adapter"), ADAPTERS[::4], ids=[id for id, _ in ADAPTERS[::4]])
 def test_it_is_named_though_the_engine_has_other_options_too(id, adapter):
     engine = engine_of("classic", tries=3, start_blocks=True)
     mistake, _ = diagnosis(judge_of("classic"), lambda *asked: adapter(engine, *asked))

@@ -10,6 +10,7 @@ from rulespec.game.board import YARD, Board
 from rulespec.game.notation import PositionReader
 from rulespec.game.play import mover_at
 from rulespec.game.position import Position, canonical
+from rulespec.game.rolls import Roll
 from rulespec.game.ruleset import Rules
 from rulespec.support.budget import checkpoint
 from rulespec.support.errors import InputError
@@ -17,6 +18,20 @@ from rulespec.support.errors import InputError
 #: From the number that an adapter uses to the protocol's.
 Code = Mapping[int, int]
 Mend = Callable[[Judge, Exchange], Moves]
+
+
+class RecallingJudge(Judge):
+    """Many suspicions ask the same few questions."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules, few=True)
+        self.read = PositionReader(rules)
+        self._known: dict[tuple[Position[int], Roll], Moves] = {}
+
+    def expected(self, exchange: Exchange) -> Moves:
+        if (question := exchange[:2]) not in self._known:
+            self._known[question] = super().expected(exchange)
+        return self._known[question]
 
 
 def _same(position: Position[int]) -> Position[int]:
@@ -33,7 +48,7 @@ class Misreading(NamedTuple):
 
     id: str
     message: str
-    judge: Judge
+    judge: RecallingJudge
     #: The position that the engine took a request's for.
     understood: Callable[[Position[int]], Position[int]] = _same
     #: The engine's moves as the protocol has them. It gets the position as understood.
@@ -54,7 +69,7 @@ class Misreading(NamedTuple):
         try:
             if exchange.answer.get("moves") is not None and self._is_right(asked):
                 return True
-            PositionReader(self.judge.rules)(asked.position._asdict())
+            self.judge.read(asked.position._asdict())
         except InputError:
             return None
         return False
@@ -72,7 +87,7 @@ class Misreading(NamedTuple):
 
 
 def misreadings(rules: Rules, wrong: Sequence[Exchange]) -> Iterator[Misreading]:
-    judge, board = Judge(rules, few=True), rules.board
+    judge, board = RecallingJudge(rules), rules.board
     for id, message, mend in _MENDS:
         yield Misreading(id, message, judge, meant=mend)
     progress = (

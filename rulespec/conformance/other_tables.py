@@ -6,8 +6,8 @@ from contextlib import suppress
 from math import ceil
 from typing import Any, NamedTuple
 
-from rulespec.conformance.comparison import Exchange, Judge
-from rulespec.conformance.misreadings import Misreading, renamed
+from rulespec.conformance.comparison import Exchange
+from rulespec.conformance.misreadings import Misreading, RecallingJudge, renamed
 from rulespec.game.board import Board
 from rulespec.game.notation import compact
 from rulespec.game.play import mover_at
@@ -39,7 +39,7 @@ def other_tables(
 
 def _changed(rules: Rules, id: str, text: str, **change: Any) -> Iterator[Misreading]:
     with suppress(InputError):
-        judge = Judge(Rules(load_variant(rules.variant, **change)), few=True)
+        judge = RecallingJudge(Rules(load_variant(rules.variant, **change)))
         words = [f"{name}={compact(value)}" for name, value in change.items()]
         settings = " ".join(f"--set '{w}'" if "[" in w else f"--set {w}" for w in words)
         yield Misreading(id, f"{text} As it is, the engine fits {settings}.", judge)
@@ -146,7 +146,7 @@ def _other_boards(rules: Rules, exchanges: Sequence[Exchange]) -> Iterator[Misre
     for other in presets:
         if other.board.ring != rules.board.ring:
             text = f"{_board_text(rules.board, other.board)} The nearest is {other.variant.name}."
-            yield Misreading("other-board", text, Judge(other, few=True))
+            yield Misreading("other-board", text, RecallingJudge(other))
 
 
 def _plain_presets(rules: Rules) -> Iterator[Rules]:
