@@ -17,6 +17,7 @@ from rulespec.game.ruleset import Rules
 _GLANCE = 16  # wrong answers, of which a suspicion must mend one to get a closer look
 _SAMPLE = 240  # wrong answers, and as many right ones, for the closer look
 _FEWEST = 4  # mended answers that are no accident
+_ODDS = 20  # answers that it must mend for each one that it spoils
 
 
 class FirstMistake(NamedTuple):
@@ -53,27 +54,39 @@ def _gain(
     It must mend most of the wrong answers on which it bears, as the engine may have real faults
     too. It may spoil hardly any right ones: that is what tells it from a fault in one rule.
     """
-    # Further rounds make up for questions that the engine cannot have understood.
-    some = _spread(wrong, 4 * _GLANCE)
-    glanced = (suspect.fits(exchange) for round in range(4) for exchange in some[round::4])
-    if not any(islice((verdict for verdict in glanced if verdict is not None), _GLANCE)):
+    if not _is_promising(suspect, wrong):
         return 0
-    wrongs, rights = _spread(wrong, _SAMPLE), _spread(right, _SAMPLE)
+    loss = _loss(suspect, right, len(wrong) / _ODDS)
+    if _ODDS * loss > len(wrong):
+        return 0
+    wrongs = _spread(wrong, _SAMPLE)
     verdicts = [suspect.fits(exchange) for exchange in wrongs]
     mended = verdicts.count(True)
-    if mended < _FEWEST:
-        return 0
     gain = mended * len(wrong) / len(wrongs)
-    loss = 0.0
-    for exchange in rights:
-        verdict = suspect.fits(exchange)
-        # A right answer to a question that it garbled counts against it too, though less.
-        is_odd = verdict is None and suspect.garbles
-        loss += (1 if verdict is False else is_odd / 40) * len(right) / len(rights)
-        if 20 * loss > gain:
-            return 0
+    if mended < _FEWEST or _ODDS * loss > gain:
+        return 0
     unmended = [e for e, verdict in zip(wrongs, verdicts, strict=True) if verdict is False]
     return gain - loss if sum(_bears_on(rules, suspect, e) for e in unmended) <= mended else 0
+
+
+def _is_promising(suspect: Misreading, wrong: Sequence[Exchange]) -> bool:
+    # Further rounds make up for questions that the engine cannot have understood.
+    some = _spread(wrong, 4 * _GLANCE)
+    verdicts = (suspect.fits(exchange) for first in range(4) for exchange in some[first::4])
+    return any(islice((verdict for verdict in verdicts if verdict is not None), _GLANCE))
+
+
+def _loss(suspect: Misreading, right: Sequence[Exchange], enough: float) -> float:
+    """About how many right answers it would spoil. Counting stops beyond `enough`."""
+    rights, loss = _spread(right, _SAMPLE), 0.0
+    for exchange in rights:
+        verdict = suspect.fits(exchange)
+        # A right answer to a question that it garbled counts against it too, though far less.
+        is_odd = verdict is None and suspect.garbles
+        loss += (1 if verdict is False else is_odd / (2 * _ODDS)) * len(right) / len(rights)
+        if loss > enough:
+            break
+    return loss
 
 
 def _bears_on(rules: Rules, suspect: Misreading, exchange: Exchange) -> bool:
