@@ -1,40 +1,70 @@
 """Printing what `identify` found."""
 
+from collections.abc import Sequence
+
 import click
 
 from rulespec.cli.findings import show_comparison
 from rulespec.cli.output import draw, heading, plural, say
+from rulespec.conformance.comparison import Exchange, Judge
 from rulespec.conformance.findings import Finding
 from rulespec.conformance.mismatches import Cause, causes
 from rulespec.conformance.reporting import title
 from rulespec.conformance.wording import setting_text
 from rulespec.game.explain import answer_at
+from rulespec.game.rule import listed
 from rulespec.game.ruleset import Rules
+from rulespec.game.variant import Variant
 from rulespec.identification.inquiry import Identity, changes
+
+_ASSUMED = {"odds": "the odds of the faces", "die": "the faces", "opening": "the opening"}
+_MOST_RIVALS = 12
 
 
 def show_identity(identity: Identity) -> None:
     say(f"After {plural(identity.questions, 'question')}, the engine's rules look like:")
     draw([[(f"{identity.base.name} {setting_text(identity.options)}", None)]], 2)
     if identity.unexplained:
-        _show_unexplained(identity)
-    elif identity.timed_out:
-        say("Undecided: time ran out while this guess was tested. Try a longer --timeout.")
-    elif identity.rivals:
+        heading(f"No option explains {plural(len(identity.unexplained), 'answer')}")
+        fault = "The engine has a fault or a rule that we lack, which may have bent the options."
+        say(identity.hint or fault, 2)
+        _show_answers(identity.variant, identity.unexplained)
+    elif identity.doubtful and not identity.timed_out:
+        say("Undecided: no option explains these answers, but no game is known to lead there.")
+        _show_answers(identity.variant, identity.doubtful)
+    elif identity.rivals and not identity.timed_out:
         say("Undecided: its answers do not rule out these changes, which may play otherwise.")
-        draw(([(setting_text(changes(identity.variant, v)), None)] for v in identity.rivals), 2)
+        others = [setting_text(changes(identity.variant, rival)) for rival in identity.rivals]
+        draw(([(text, None)] for text in others[:_MOST_RIVALS]), 2)
         say("An adapter that reports its counters in `next` tells more.")
-    else:
-        say("Every answer fits. The engine passes the whole suite of these rules.")
+    elif not identity.timed_out:
+        say("Every answer fits, in all positions that were asked and that a game reaches.")
+    _show_rivals(identity)
+    if identity.timed_out:
+        say("Undecided: time ran out, and this is the best guess so far. Try a longer --timeout.")
+    assumed = listed(_ASSUMED[part] for part in identity.assumed)
+    say(f"The answers cannot show {assumed}, so a preset's stand in.")
 
 
-def _show_unexplained(identity: Identity) -> None:
-    heading(f"No option explains {plural(len(identity.unexplained), 'answer')}")
-    say("The engine has a fault or a rule that we lack, which may have bent the options above.", 2)
+def _show_rivals(identity: Identity) -> None:
+    if total := len(identity.ruled_out) + len(identity.same) + len(identity.rivals):
+        left = f", and {len(identity.rivals):,} are left" * bool(identity.rivals)
+        say(
+            f"Of {plural(total, 'rival')} one change away, answers rule out "
+            f"{len(identity.ruled_out):,}; {len(identity.same):,} provably play the same{left}. "
+            "--json lists them."
+        )
+    if names := {name: 0 for v in identity.same for name in changes(identity.variant, v)}:
+        say(f"Some other value plays the same for {listed(names)}.")
+
+
+def _show_answers(variant: Variant, exchanges: Sequence[Exchange]) -> None:
+    """The first for each cause."""
     click.echo()
-    rules, shown = Rules(identity.variant), set[Cause]()
-    for position, roll, answer in identity.unexplained:
-        ours = answer_at(rules, position, roll)
+    rules, shown = Rules(variant), set[Cause]()
+    judge = Judge(rules, few=True)
+    for exchange in exchanges:
+        ours, answer = answer_at(rules, exchange.position, exchange.roll), judge.aligned(exchange)
         for cause in [cause for cause in causes(ours, answer) if cause not in shown][:1]:
             shown.add(cause)
             finding = Finding(cause, 1, ours, answer, None)

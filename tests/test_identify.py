@@ -9,7 +9,7 @@ from small_boards import random_options
 
 import rulespec
 from rulespec.game.ruleset import Rules
-from rulespec.identification.probes import probed
+from rulespec.identification.probes import Probes
 from rulespec.oracles.server import Oracle
 
 SMALL = rulespec.load_variant("classic", players=2, pieces=2, spacing=4)
@@ -91,7 +91,7 @@ def test_a_limit_on_sixes_that_the_engine_does_not_report():
 @pytest.mark.slow
 def test_a_bonus_that_it_cannot_see_leaves_it_undecided():
     hidden = exported(rulespec.load_variant(SMALL, capture_bonus=7))
-    assert rulespec.identify(SMALL, without_counters(hidden)).verdict != "fits"
+    assert rulespec.identify(SMALL, without_counters(hidden)).verdict == "unknown"
 
 
 def test_a_rare_fault_is_no_fit():
@@ -126,8 +126,7 @@ def test_an_engine_that_mostly_fails_gets_no_variant(run, tmp_path):
 def test_a_counter_that_the_engine_does_not_report_may_still_be_there():
     hidden = exported(rulespec.load_variant(TINY, third_six="yard"))
     identity = rulespec.identify(TINY, without_counters(hidden, but=["misses", "sixes"]))
-    assert identity.verdict == "unknown"
-    assert {v.third_six for v in (identity.variant, *identity.rivals)} == {"void", "yard"}
+    assert (identity.verdict, identity.options) == ("fits", {"third_six": "yard"})
 
 
 @pytest.mark.parametrize("opening", ["0,5/0,1", "0,1/0,1 turn=1"])
@@ -144,7 +143,7 @@ def test_another_opening_is_no_fit(opening):
 )
 def test_the_first_questions_find_the_die_and_the_opening(hidden):
     played = rulespec.load_variant(TINY, **hidden)
-    found = probed(
-        rulespec.load_variant(played, die=TINY.die, start_out=0), Oracle(Rules(played)), False
-    )
-    assert (found.die, found.start_out) == (played.die, played.start_out)
+    base = rulespec.load_variant(played, die=TINY.die, start_out=0)
+    probes = Probes(base, [base], Oracle(Rules(played)), False)
+    probes.run()
+    assert (probes.variant.die, probes.variant.start_out) == (played.die, played.start_out)

@@ -1,129 +1,144 @@
-"""All variants of one board as a single symbolic game, for `identify` to choose from."""
+"""A variant that the engine may play, and how far the engine's answers are from it."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from math import sqrt
 from typing import Any
 
-from rulespec.game.board import START
-from rulespec.game.options import OpenNumber, OpenSet, Setting
-from rulespec.game.rules import DUTIES, GEOMETRY, OPTIONS
-from rulespec.game.rules.dice import LOOKING_AHEAD
+from rulespec.conformance.comparison import Exchange, Judge, Moves, agrees
+from rulespec.game.explain import protocol_moves
+from rulespec.game.generated import Row
+from rulespec.game.notation import PositionReader, counters_json
+from rulespec.game.play import Ply, checked_roll, play_through
+from rulespec.game.position import Position
+from rulespec.game.rolls import Roll
+from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
-from rulespec.model.model import Model
-from rulespec.terms import Bool, Int, Term, all_of, implies, variable
-from rulespec.terms.graph import Substitution
-from rulespec.variants.loading import load_variant
+from rulespec.support.budget import checkpoint
+from rulespec.support.caching import cached
+from rulespec.support.errors import InputError
 
-#: A value for each selector.
-Guess = tuple[int, ...]
-
-_OPEN = {name: option for name, option in OPTIONS.items() if name not in GEOMETRY}
-_NUMBERS = {name: option.span for name, option in _OPEN.items() if option.span}
-#: Left open, these double the size of a step. One with many ways is large enough without.
-_COSTLY = ("stars", "backward_capture", "missed_capture")
-_DUTY_SLOTS = 4
+#: A misfit is 0 for our very answer, tiny for the same game in other steps, and else over this.
+WRONG = 1.0
+_OTHER_STEPS = 0.01
+_LACKING = 8  # a move that only one side has counts as so many wrong parts
+_WORTH_GENERATING = 30  # answers for one player
 
 
-class Hypotheses:
-    def __init__(self, base: Variant) -> None:
-        self.base = base
-        is_large = len(Rules(base).ways) > 2 or base.dice > 1
-        options = {n: option for n, option in _OPEN.items() if not (is_large and n in _COSTLY)}
-        self.choices = {name: option.choices for name, option in options.items() if option.choices}
-        self.members: dict[str, list[Any]] = {
-            name: sorted(set(option.members(base)))
-            for name, option in options.items()
-            if option.members and not option.ordered
-        }
-        self.duties = [None, *(d for d in DUTIES if d not in LOOKING_AHEAD)]
-        #: By option and member (or place in the order, or None), the variable behind it.
-        self.selectors: dict[tuple[str, Any], Term] = {}
-        self.rules = Rules(base, dict(self._settings()))
-        self.model = Model(self.rules, selectors=list(self.selectors.values()))
+@dataclass(eq=False)
+class Evidence:
+    exchange: Exchange
+    #: For a steered engine: where the turn began, and its steps so far. They give the counters
+    #: that the rules which asked did not keep.
+    turn: tuple[Position[int], list[Ply]] | None = None
 
-    def _selector(self, option: str, part: Any, low: int, high: int) -> Int:
-        selector: Any = variable(f"{option}_{part}", low, high)
-        self.selectors[option, part] = selector
-        return self.selectors[option, part]
 
-    def _settings(self) -> Iterator[tuple[str, Setting]]:
-        for option, values in self.choices.items():
-            selector = self._selector(option, None, 0, len(values) - 1)
-            yield option, Setting([(selector == n, value) for n, value in enumerate(values)])
-        for option, span in _NUMBERS.items():
-            yield option, OpenNumber(self._selector(option, None, *span))
-        for option, members in self.members.items():
-            yield option, OpenSet({m: self._selector(option, m, 0, 1) == 1 for m in members})
-        base, known = self.base, self.duties[1:]
-        if not (base.prefer or LOOKING_AHEAD & {*base.duties}) and len(base.duties) <= _DUTY_SLOTS:
-            # Cases that overlap narrow one after the other, so each slot is a place in the order.
-            slots = [self._selector("duties", slot, 0, len(known)) for slot in range(_DUTY_SLOTS)]
-            cases = [(slot == n, (duty,)) for slot in slots for n, duty in enumerate(known, 1)]
-            yield "duties", Setting(cases)
+class _ThriftyJudge(Judge):
+    """Most hypotheses fall after a few answers, so code is generated only for the others."""
 
-    @property
-    def possible(self) -> Bool:
-        """What the opening, the board and the stacks demand of the options."""
-        stacks, limited = self.rules.own_landing.is_("stack"), self.rules.two_per_field.on
-        out, must_stack = self.base.start_out, self.base.stacks_move != "singly"
-        can_block = implies(self.rules.start_blocks.on, self.rules.board.is_even([START]))
-        return all_of(
-            [implies(out > 1 or must_stack, stacks), implies(limited, out <= 2), can_block]
-        )
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules, few=True)
+        self._uses = Counter[int]()
+        self._moves = lru_cache(1)(self._worked_out)
 
-    def is_possible(self, guess: Guess) -> bool:
-        return bool(Substitution(zip(self.selectors.values(), guess, strict=True))(self.possible))
+    def _worked_out(self, position: Position[int], roll: Roll) -> Moves:
+        checkpoint()
+        self._uses[position.turn] += 1
+        if self._uses[position.turn] > _WORTH_GENERATING:
+            return self.engine.answer(position, roll)
+        return protocol_moves(self.rules, position, roll)
 
-    def reversions(self, guess: Guess, home: Guess) -> list[dict[int, int]]:
-        """Each change from home, as the values that undo it. The duties are one change."""
-        changes: dict[object, dict[int, int]] = {}
-        for index, (option, part) in enumerate(self.selectors):
-            if guess[index] != home[index]:
-                changes.setdefault(option if option == "duties" else (option, part), {})[index] = (
-                    home[index]
-                )
-        return list(changes.values())
 
-    def guess(self, variant: Variant) -> Guess:
-        def number(option: str, part: Any) -> int:
-            value = getattr(variant, option)
-            if option == "duties":
-                return self.duties.index(value[part]) if part < len(value) else 0
-            if option in self.members:
-                return part in value
-            return self.choices[option].index(value) if option in self.choices else int(value)
+class Hypothesis:
+    def __init__(self, variant: Variant) -> None:
+        self.variant, self.rules = variant, Rules(variant)
+        self._misfits: dict[Evidence, float | None] = {}
+        self._rows: dict[Evidence, list[Row]] = {}
 
-        return tuple(int(number(*key)) for key in self.selectors)
+    @cached
+    def read(self) -> PositionReader:
+        return PositionReader(self.rules)
 
-    def variant(self, guess: Guess) -> Variant:
-        options: dict[str, Any] = {option: [] for option in self.members}
-        for (option, part), number in zip(self.selectors, guess, strict=True):
-            if option == "duties":
-                listed = options.setdefault(option, [])
-                listed += [self.duties[number]] * (self.duties[number] not in [None, *listed])
-            elif option in self.members:
-                options[option] += [part] * number
-            else:
-                options[option] = self.choices[option][number] if option in self.choices else number
-        for option in self.members:  # keep the base's spelling of the same set
-            if set(options[option]) == set(getattr(self.base, option)) & set(self.members[option]):
-                del options[option]
-        return load_variant(self.base, **options)
+    @cached
+    def judge(self) -> Judge:
+        return _ThriftyJudge(self.rules)
 
-    def neighbours(self, guess: Guess) -> list[Guess]:
-        """The guesses that differ in one option, or in one member of one."""
-        found = []
-        for index, ((option, _), selector) in enumerate(self.selectors.items()):
-            values = range(selector.low, selector.high + 1)
-            near = (
-                [guess[index] - 1, guess[index] + 1, selector.low] if option in _NUMBERS else values
-            )
-            found += [(*guess[:index], n, *guess[index + 1 :]) for n in near if n in values]
-        slots = [index for index, (option, _) in enumerate(self.selectors) if option == "duties"]
-        order = [guess[slot] for slot in slots if guess[slot]]
-        for duty in range(1, len(self.duties)) if slots else ():
-            rest = [other for other in dict.fromkeys(order) if other != duty]
-            for at in range(len(rest) + 1):
-                moved = [*rest[:at], duty, *rest[at:], *[0] * _DUTY_SLOTS]
-                found.append((*guess[: slots[0]], *moved[:_DUTY_SLOTS]))
-        return [other for other in dict.fromkeys(found) if other != guess]
+    def counts_more_than(self, other: "Hypothesis") -> bool:
+        """Whether it has counters, or values of them, that the other's questions never have."""
+        theirs = {name: counter.highest for name, counter in other.rules.counters.items()}
+        return any(c.highest > theirs.get(name, 0) for name, c in self.rules.counters.items())
+
+    def sifted(self, other: "Hypothesis", answers: Iterable[Evidence]) -> Iterator[Evidence]:
+        """Those for which the other may have other moves. Generated code tells that quickly."""
+        is_alike = list(self.rules.counters) == list(other.rules.counters)
+        for evidence in answers:
+            checkpoint()
+            position, roll, _ = evidence.exchange
+            if is_alike and evidence not in self._rows:
+                self._rows[evidence] = self.judge.engine.rows(position, roll)
+            if not is_alike or other.judge.engine.rows(position, roll) != self._rows[evidence]:
+                yield evidence
+
+    def asked(self, evidence: Evidence) -> bool:
+        """Whether the question is one of its own, and the answer has moves."""
+        position, _, answer = evidence.exchange
+        is_own = list(position.counters) == list(self.rules.counters)
+        return is_own and "moves" in answer and self.misfit(evidence) is not None
+
+    def is_wrong(self, evidence: Evidence) -> bool:
+        return (self.misfit(evidence) or 0) > WRONG
+
+    def misfit(self, evidence: Evidence) -> float | None:
+        """None if the engine answered a question that is impossible by these rules."""
+        if evidence not in self._misfits:
+            try:
+                self._misfits[evidence] = self._misfit(self.as_read(evidence))
+            except InputError:
+                self._misfits[evidence] = None if "moves" in evidence.exchange.answer else 0
+        return self._misfits[evidence]
+
+    def as_read(self, evidence: Evidence) -> Exchange:
+        position, roll, answer = evidence.exchange
+        if evidence.turn and self.rules.counters.keys() - position.counters.keys():
+            start, plies = evidence.turn
+            position = play_through(self.rules, plies, self.rules.adopted(start)).position
+        counters = counters_json(position.shown_counters())
+        position = self.read({"pieces": position.pieces, "turn": position.turn, **counters})
+        return Exchange(position, checked_roll(self.rules, position, roll), answer)
+
+    def _misfit(self, exchange: Exchange) -> float:
+        judge = self.judge
+        ours = judge.expected(exchange)
+        if agrees(ours, exchange.answer):
+            return 0
+        theirs = exchange.answer.get("moves") or []
+        # Idle steps move no piece, and looking for them takes time.
+        if _distance(ours, theirs, set()) == 0 and judge.is_right(exchange):
+            return _OTHER_STEPS
+        reported = {key for move in theirs for key in move["next"]}
+        known = {*COUNTERS, *(key for move in ours for key in move["next"])}
+        return WRONG + sqrt(1 + _distance(ours, theirs, reported & known))
+
+
+def _distance(ours: Moves, theirs: Moves, keys: set[str]) -> int:
+    """How many parts of two answers differ. It lets options be found one at a time."""
+    one, other = _parts(ours, keys), _parts(theirs, keys)
+    return _LACKING * len(one.keys() ^ other.keys()) + sum(
+        min(2, len(values ^ other[origin][part]))
+        for origin in one.keys() & other.keys()
+        for part, values in one[origin].items()
+    )
+
+
+def _parts(moves: Moves, keys: set[str]) -> dict[Any, dict[str, set[str]]]:
+    """By the place that moves start from, the values of each part of them."""
+    found: dict[Any, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for move in moves:
+        after = {key: move["next"].get(key) or 0 for key in keys}
+        after |= {"to": move.get("to"), "pieces": list(map(sorted, move["next"]["pieces"]))}
+        for part, value in after.items():
+            found[move.get("from")][part].add(str(value))
+    return found

@@ -1,46 +1,59 @@
 """`identify`: which variant does an engine play?"""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from random import Random
 from typing import Any, Literal, NamedTuple
 
 from rulespec.conformance.adapter import Ask
-from rulespec.conformance.alternatives import changed, other_boards
 from rulespec.conformance.comparison import Exchange
+from rulespec.conformance.first_mistakes import first_mistake
 from rulespec.game.explain import protocol_moves
-from rulespec.game.notation import position_json, read_position
-from rulespec.game.play import rolls_at
+from rulespec.game.notation import position_json
 from rulespec.game.rolls import roll_json
 from rulespec.game.rules import OPTIONS
 from rulespec.game.ruleset import Rules
-from rulespec.game.variant import Variant
+from rulespec.game.variant import HOUSE_KEYS, RULE_TABLES, Variant
+from rulespec.identification import rivals
+from rulespec.identification.hypotheses import Evidence, Hypothesis
 from rulespec.identification.learner import Learner
-from rulespec.identification.probes import probed, takes_games
+from rulespec.identification.probes import Probes
 from rulespec.identification.trial import Trial
-from rulespec.support.budget import Budget, checkpoint
-from rulespec.support.errors import InputError, OutOfTime
+from rulespec.identification.walks import Walker
+from rulespec.support.budget import Budget
+from rulespec.support.errors import OutOfTime
 from rulespec.variants.loading import load_variant
 
-_OTHER_BOARDS = 3
-_GUESSES = 8
-_LESSONS = 6  # wrong answers of one trial that the learner is given
+_TRIALS = 12
+_PRACTICE, _STEERED_PRACTICE = 1500, 600  # right answers in a row, before a trial
 
 
 class Identity(NamedTuple):
     base: Variant
     variant: Variant
     questions: int
+    #: What the answers cannot show, and a preset gave: "odds", "opening" or "die".
+    assumed: Sequence[str] = ()
     #: The answers that no option explains.
-    unexplained: list[Exchange]
-    #: Variants that may play otherwise, and that the answers do not rule out.
+    unexplained: Sequence[Exchange] = ()
+    #: Such answers in positions of which it is not known whether a game reaches them.
+    doubtful: Sequence[Exchange] = ()
+    #: Of the variants one change away: those that may play otherwise and are not ruled out, those
+    #: that an answer contradicts, and those that provably play the same.
     rivals: Sequence[Variant] = ()
-    #: Whether time ran out while the guess was put to the test.
+    ruled_out: Sequence[Variant] = ()
+    same: Sequence[Variant] = ()
     timed_out: bool = False
+    #: What the unexplained answers say of the adapter, such as that it counts from the wrong end.
+    hint: str | None = None
 
     @property
     def verdict(self) -> Literal["fits", "differs", "unknown"]:
-        if self.unexplained:
-            return "differs"
-        return "unknown" if self.rivals or self.timed_out else "fits"
+        if self.timed_out:
+            return "unknown"
+        return (
+            "differs" if self.unexplained else "unknown" if self.rivals or self.doubtful else "fits"
+        )
 
     @property
     def options(self) -> dict[str, Any]:
@@ -49,132 +62,140 @@ class Identity(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         rules = Rules(self.variant)
-        unexplained = [
-            {
-                "position": position_json(rules, position),
-                "roll": roll_json(roll),
-                "expected": protocol_moves(rules, position, rules.dictated(position) or roll),
-                "observed": answer.get("moves", answer),
-            }
-            for position, roll, answer in self.unexplained
-        ]
-        return {
-            "verdict": self.verdict,
-            "options": self.options,
-            "questions": self.questions,
-            "unexplained": unexplained,
-            "rivals": [changes(self.variant, rival) for rival in self.rivals],
-            "timed_out": self.timed_out,
+        answers = {
+            key: [_exchange_json(rules, exchange) for exchange in getattr(self, key)]
+            for key in ("unexplained", "doubtful")
         }
+        others = {
+            key: [changes(self.variant, other) for other in getattr(self, key)]
+            for key in ("rivals", "ruled_out", "same")
+        }
+        head = {"verdict": self.verdict, "options": self.options, "questions": self.questions}
+        rest = {"assumed": self.assumed, "timed_out": self.timed_out, "hint": self.hint}
+        return head | answers | others | rest
+
+
+def _exchange_json(rules: Rules, exchange: Exchange) -> dict[str, Any]:
+    position, roll, answer = exchange
+    return {
+        "position": position_json(rules, position),
+        "roll": roll_json(roll),
+        "expected": protocol_moves(rules, position, roll),
+        "observed": answer.get("moves", answer),
+    }
 
 
 def changes(base: Variant, variant: Variant) -> dict[str, Any]:
-    values = {option: getattr(variant, option) for option in OPTIONS}
-    return {option: value for option, value in values.items() if value != getattr(base, option)}
+    """As `--set` takes them."""
+    values = {key: getattr(variant, key) for key in (*OPTIONS, *HOUSE_KEYS)}
+    found = {key: value for key, value in values.items() if value != getattr(base, key)}
+    for table in (*RULE_TABLES, "counters"):
+        old, new = getattr(base, table), getattr(variant, table)
+        if added := {name: entry for name, entry in new.items() if entry != old.get(name)}:
+            found[table] = added
+        found |= {f"{table}.{n}": "off" for n in old if n not in new and table != "counters"}
+    return found
 
 
 def identify(base: Variant, ask: Ask, steer: bool, budget: Budget, seed: int) -> Identity:
-    """Guesses, and puts the guess to the test. What it gets wrong there leads to the next."""
-    inquiry = _Inquiry(base, ask, steer, budget, seed)
-    identity = Identity(base, inquiry.guess(), 0, [])
-    try:
-        for left in reversed(range(_GUESSES)):
-            identity = inquiry.tested(identity)
-            better = inquiry.better_than(identity) if identity.unexplained and left else None
-            if better is None:
-                break
-            identity = Identity(base, better, 0, [])
-    except OutOfTime:
-        identity = identity._replace(timed_out=True)
-    return identity._replace(questions=inquiry.questions)
+    inquiry, timed_out = _Inquiry(base, ask, steer, budget, seed), True
+    with suppress(OutOfTime):
+        inquiry.run()
+        timed_out = False
+    if not inquiry.questions:  # with no answer at all, there is no guess either
+        raise OutOfTime
+    return inquiry.identity()._replace(timed_out=timed_out)
 
 
 class _Inquiry:
     def __init__(self, base: Variant, ask: Ask, steer: bool, budget: Budget, seed: int) -> None:
-        self._ask, self.steer, self.budget, self.seed = ask, steer, budget, seed
-        self.questions = 0
-        self.board = probed(base, self.ask, steer)
-        self.learner = Learner(self.board, self.ask, steer, budget, seed, [])
-        #: The answers of the last trial.
-        self.evidence: list[Exchange] = []
+        self.base, self._ask, self.steer, self.budget, self.seed = base, ask, steer, budget, seed
+        self.questions, self.random = 0, Random(seed)
+        self.sources = [base, *rivals.presets_like(base)]
+        self.probes = Probes(base, self.sources, self.ask, steer)
+        self.learner: Learner | None = None
+        self.trial: Trial | None = None
+        self.hint: str | None = None
 
     def ask(self, request: dict[str, Any]) -> Any:
+        self.budget.report(f"asking question {self.questions + 1:,}")
+        answer = self._ask(request)
         self.questions += 1
-        self.budget.report(f"asking question {self.questions:,}")
-        return self._ask(request)
+        return answer
 
-    def guess(self) -> Variant:
-        variant = self.learner.run()
-        if self.evidence or _unexplained(variant, self.learner.exchanges):
-            return self._on_another_board(variant) or variant
-        return variant
+    def run(self) -> None:
+        """Guesses, and puts the guess to the test. What it gets wrong there leads to the next."""
+        self.probes.run()
+        self.learner = learner = Learner(self.probes.variant, self.sources, self.budget)
+        self._practise(learner)
+        for left in reversed(range(_TRIALS)):
+            trial = self._tried(learner)
+            if not (left and self._improves(learner, trial)):
+                learner.guess = trial.guess
+                break
+        if trial.wrong:
+            self.hint = _hint([Hypothesis(learner.start), trial.guess], trial.right + trial.wrong)
+        else:
+            trial.reach(list(filter(trial.guess.is_wrong, learner.lessons)))
 
-    def _on_another_board(self, variant: Variant) -> Variant | None:
-        exchanges, tried = self.learner.exchanges, [self.board]
-        while len(tried) <= _OTHER_BOARDS and (
-            better := _better_board(self.board, variant, exchanges, tried)
-        ):
-            other = Learner(better, self.ask, self.steer, self.budget, self.seed, exchanges)
-            candidate, exchanges = other.run(), other.exchanges
-            tried.append(better)
-            # A fault can make a wrong board look better, so another board must explain
-            # everything, and without new safe fields.
-            if not _unexplained(_as_safe_as(self.board, candidate), exchanges):
-                self.learner = other
-                return candidate
-        return None
+    def _improves(self, learner: Learner, trial: Trial) -> bool:
+        if trial.better:
+            learner.guess = trial.better
+            return True
+        wrong, learner.right = trial.wrong + trial.doubts, trial.right
+        if not (wrong and learner.learn(wrong)):
+            return False
+        self._practise(learner)
+        # A fault of the engine can pass for an option in a few answers, but not in all.
+        return sum(map(learner.guess.is_wrong, trial.right + wrong)) < len(wrong)
 
-    def tested(self, identity: Identity) -> Identity:
-        trial = Trial(identity.variant, self.ask, self.steer, self.budget, self.seed)
-        trial.wrong += _unexplained(identity.variant, self.learner.exchanges)
-        if self.steer or takes_games(self.ask, self.board):
+    def _practise(self, learner: Learner) -> None:
+        seen: list[Variant] = []
+        while seen.count(learner.guess.variant) < 2 and not learner.is_lost:
+            seen.append(learner.guess.variant)
+            walker = Walker(learner.guess, self.ask, self.steer, self.random)
+            walks = walker.walks(learner.guess.rules.board.players)
+            if not learner.practise(walks, _STEERED_PRACTICE if self.steer else _PRACTICE):
+                break
+        learner.simplify()
+        guess = learner.guess
+        has_two_sides = len(guess.rules.board.sides) == 2
+        if has_two_sides and not self.steer and self.probes.refuses_winner(guess.variant):
+            learner.guess = Hypothesis(load_variant(guess.variant, play_on=True))
+
+    def _tried(self, learner: Learner) -> Trial:
+        guess = learner.guess
+        self.trial = trial = Trial(guess, self.ask, self.steer, self.budget, self.seed)
+        if "opening" not in self.probes.assumed:
             trial.ask_opening()
-        rivals = []
-        for rival in self.learner.survivors(trial.right) if trial.passes_suite() else ():
-            if not trial.wrong and not trial.rules_out(rival):
-                rivals.append(rival)
-        self.evidence = trial.right + trial.wrong
-        return identity._replace(unexplained=trial.wrong, rivals=() if trial.wrong else rivals)
+        trial.ask_cases()
+        if not trial.wrong:
+            others = rivals.applied(guess.variant, rivals.changes(guess.variant, self.sources))
+            trial.face(others, learner.lessons + learner.right)
+        return trial
 
-    def better_than(self, identity: Identity) -> Variant | None:
-        new = [e for e in identity.unexplained if e not in self.learner.exchanges]
-        self.learner.consider(new[:: 1 + len(new) // _LESSONS])
-        candidate = self.guess()
-        if candidate == identity.variant:
-            return None
-        wrong = _unexplained(candidate, self.evidence)
-        return candidate if len(wrong) < len(identity.unexplained) else None
-
-
-def _unexplained(variant: Variant, exchanges: list[Exchange]) -> list[Exchange]:
-    rules = Rules(variant)
-    checkpoint()
-    as_read = [e._replace(position=rules.adopted(e.position)) for e in exchanges]
-    return [e for e in as_read if not e.fits(rules) and _is_possible(rules, e)]
+    def identity(self) -> Identity:
+        guess, trial = self.learner and self.learner.guess, self.trial
+        variant = guess.variant if guess else self.probes.variant
+        identity = Identity(self.base, variant, self.questions, self.probes.assumed)
+        if trial is None or trial.guess is not guess:
+            return identity
+        if trial.wrong:
+            unexplained = list(map(trial.guess.as_read, trial.wrong))
+            return identity._replace(unexplained=unexplained, hint=self.hint)
+        doubtful = list(map(trial.guess.as_read, trial.doubts))
+        return identity._replace(
+            doubtful=doubtful, rivals=trial.open, ruled_out=trial.ruled_out, same=trial.same
+        )
 
 
-def _is_possible(rules: Rules, exchange: Exchange) -> bool:
-    """An earlier guess may have asked what these rules make impossible."""
-    try:
-        return exchange.roll in rolls_at(rules, read_position(rules, exchange.position))
-    except InputError:
-        return False
-
-
-def _as_safe_as(base: Variant, guess: Variant) -> Variant:
-    """Captures that a wrong seating expects in vain look just like safe fields."""
-    return load_variant(guess, safe_fields=base.safe_fields, own_safe_fields=base.own_safe_fields)
-
-
-def _better_board(
-    base: Variant, guess: Variant, exchanges: list[Exchange], tried: list[Variant]
-) -> Variant | None:
-    """The board is not symbolic, so others are tried one by one on the answers so far."""
-    guess = _as_safe_as(base, guess)
-    fewest, best = len(_unexplained(guess, exchanges)), None
-    for change, rules in changed(base, other_boards(base)) if fewest else ():
-        if rules.variant not in tried:
-            versions = [rules.variant, *(r.variant for _, r in changed(guess, iter([change])))]
-            if (number := min(len(_unexplained(v, exchanges)) for v in versions)) < fewest:
-                fewest, best = number, rules.variant
-    return best
+def _hint(hypotheses: list[Hypothesis], answers: list[Evidence]) -> str | None:
+    for one in hypotheses:
+        possible = [
+            e for e in answers if one.misfit(e) is not None and "moves" in e.exchange.answer
+        ]
+        wrong = [one.as_read(e) for e in possible if one.is_wrong(e)]
+        right = [one.as_read(e) for e in possible if not one.is_wrong(e)]
+        if mistake := first_mistake(one.rules, wrong, right):
+            return mistake.message
+    return None

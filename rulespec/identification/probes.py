@@ -1,139 +1,150 @@
-"""The first questions of `identify`, on what cannot be symbolic: opening, die and goal."""
+"""The first questions of `identify`: on the dice, the opening and the seats."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from random import Random
+from itertools import product
 from typing import Any
 
 from rulespec.conformance.adapter import AdapterError, Ask, steering_hint
+from rulespec.game.board import YARD, board_of
 from rulespec.game.notation import position_json
-from rulespec.game.rolls import roll_json
+from rulespec.game.options import MAX_FACE
 from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
+from rulespec.identification.rivals import applied, whole
 from rulespec.support.errors import InputError, quoted
-from rulespec.terms import Int
 from rulespec.variants.loading import load_variant
 
-_NO_FACE = 61
 _PLAIN_REQUESTS = 24
 
 
-def probed(base: Variant, ask: Ask, steer: bool) -> Variant:
-    variant = _with(base, _opening(base, ask))
-    opening: dict[str, Any] = (
-        {"game": []}
-        if steer
-        else {"position": position_json(Rules(variant), Rules(variant).opening)}
-    )
-    refusal = ask(opening | {"roll": _all_showing(variant, _NO_FACE)})
-    # Only an engine that refuses impossible rolls can be asked for its die.
-    if refusal.get("moves") is None:
-        faces = list(_faces(variant, ask, opening))
-        if not faces:
-            hint = steering_hint(steer)
-            error = quoted(
-                ask(opening | {"roll": _all_showing(base, base.die[0])}).get("error"), 200
-            )
-            raise AdapterError(f"the engine refuses the opening with every roll: {error}.{hint}")
-        variant = _with(variant, {} if set(faces) == set(base.die) else {"die": faces})
-    if steer:
-        return variant
-    check_answered([ask(request) for request in _plain_requests(variant)], steer)
-    return _with(variant, _goal_kind(variant, ask))
+class Probes:
+    """`variant` is the base with what they have found so far."""
+
+    def __init__(self, base: Variant, sources: list[Variant], ask: Ask, steer: bool) -> None:
+        self.variant, self.sources, self.ask, self.steer = base, sources, ask, steer
+        #: What cannot be seen, and is taken from a preset.
+        self.assumed = ["odds"]
+
+    def run(self) -> None:
+        if not self._find_opening():
+            self.assumed.append("opening")
+        self._find_dice()
+        if not self.steer:
+            track, v = board_of(self.variant).track, self.variant
+            lone = [
+                {n % v.players: track - 7 * n % max(1, track - 1)} for n in range(_PLAIN_REQUESTS)
+            ]
+            check_answered([self._at(places, max(v.die)) for places in lone], self.steer)
+            self._find_seating()
+
+    def _set(self, **options: Any) -> None:
+        """Rules of the base that contradict what was found give way to plainer ones."""
+        v = self.variant
+        is_recounted = options.get("players", v.players) != v.players
+        plain: dict[str, Any] = {"teams": [], "seating": []} if is_recounted else {}
+        stacks = {"own_landing": "stack", "two_per_field": False, "goal_kind": "finish"}
+        ways = [{}, *({key: stacks[key]} for key in stacks), stacks, whole(load_variant(), v)]
+        ways.append(ways[-1] | stacks | {"start_blocks": False})
+        if any(getattr(v, key) != value for key, value in options.items()):
+            found = next(applied(v, (way | plain | options for way in ways)), None)
+            if found is None:
+                raise InputError(f"the engine does not fit the board of {v.name}: it has {options}")
+            self.variant = found
+
+    def _find_opening(self) -> bool:
+        """An empty game shows it. Not every engine takes one."""
+        v, moves = self.variant, []
+        try:
+            for dice in dict.fromkeys([v.dice, 1, 2, 3]):
+                answers = [self.ask({"game": [], "roll": _roll(f, dice)}) for f in {*v.die, 1}]
+                if moves := [move for answer in answers for move in answer.get("moves", ())]:
+                    break
+        except AdapterError:  # an adapter for positions alone may well crash
+            return False
+        # A first move may capture, so look at them all.
+        placings = [m["next"]["pieces"] for m in moves if len(m["next"]["pieces"]) > 1]
+        if placings:
+            found: dict[str, Any] = {"players": len(placings[0]), "pieces": len(placings[0][0])}
+            last = tuple(max((sorted(rows[-1]) for rows in placings), key=sum))
+            if not v.opening or (last != Rules(v).opening.pieces[-1] and max(last) <= 1):
+                out = max(row.count(1) for rows in placings for row in rows[1:])
+                found |= {"start_out": out, "opening": None}
+            self._set(**found)
+        return bool(placings)
+
+    def _find_dice(self) -> None:
+        v, rules = self.variant, Rules(self.variant)
+        where: dict[str, Any] = {"position": position_json(rules, rules.opening)}
+        where = {"game": []} if self.steer else where
+
+        def takes(face: int, dice: int) -> bool:
+            return "moves" in self.ask(where | {"roll": _roll(face, dice)})
+
+        # Only an engine that refuses impossible rolls can be asked for its die.
+        if takes(MAX_FACE + 1, v.dice):
+            self.assumed.append("die")
+            return None
+        for dice in dict.fromkeys([v.dice, 1, 2, 3]):
+            if faces := [face for face in range(MAX_FACE + 1) if takes(face, dice)]:
+                if faces[0] == 0 and 0 not in v.die and takes(-1, dice):
+                    del faces[0]  # it only looks for rolls that are too high
+                known = (s.die for s in self.sources if set(s.die) == set(faces))
+                return self._set(dice=dice, die=next(known, tuple(faces)))
+        error = quoted(self.ask(where | {"roll": _roll(v.die[0], v.dice)}).get("error"), 200)
+        hint = steering_hint(self.steer)
+        raise AdapterError(f"the engine refuses the opening with every roll: {error}.{hint}")
+
+    def _at(self, places: dict[int, int], face: int) -> Any:
+        """The answer with one piece each of some players, of whom the first is to move."""
+        v = self.variant
+        rows = [[YARD] * (v.pieces - 1) + [places.get(p, YARD)] for p in range(v.players)]
+        position = {"pieces": rows, "turn": next(iter(places))}
+        return self.ask({"position": position, "roll": _roll(face, v.dice)})
+
+    def _find_seating(self) -> None:
+        """Each player is put where player 0 would capture it, were it on this seat or that."""
+        board = board_of(self.variant)
+        seating = list(board.seating)
+        for player in board.players[1:]:
+            for seat, _ in Counter(self._seats_hit(player, seating[0])).most_common(1):
+                swap = {seat: seating[player], seating[player]: seat}
+                seating = [swap.get(other, other) for other in seating]
+        if seating != list(board.seating):
+            self._set(seating=seating)
+
+    def _seats_hit(self, player: int, first: int) -> Iterator[int]:
+        board, face = board_of(self.variant), min(filter(None, self.variant.die), default=0)
+        ends = range(face + 1, board.track + 1, 1 + board.track // 8)
+        for end, (seat, path) in product(ends, enumerate(board.paths)):
+            if seat != first and (field := board.paths[first][end - 1]) in path:
+                answer = self._at({0: end - face, player: path.index(field) + 1}, face)
+                rows = [move["next"]["pieces"][player:][:1] for move in answer.get("moves", ())]
+                yield from [seat] * ([[YARD] * board.pieces] in rows)
+
+    def refuses_winner(self, guess: Variant) -> bool:
+        """With two sides, all that `play_on` changes is that no position names a winner."""
+        board = board_of(guess)
+        home = [board.last - n * (not board.has_finish) for n in range(board.pieces)]
+        rows = [home if p in board.sides[0] else [YARD] * board.pieces for p in board.players]
+        over = {"pieces": rows, "turn": board.sides[0][0]}
+        roll = _roll(guess.die[0], guess.dice)
+        plain, named = (
+            "moves" in self.ask({"position": over | more, "roll": roll})
+            for more in ({}, {"winner": over["turn"]})
+        )
+        return plain and not named
 
 
-def _all_showing(variant: Variant, face: int) -> int | list[int]:
-    return face if variant.dice == 1 else [face] * variant.dice
+def _roll(face: int, dice: int) -> int | list[int]:
+    return face if dice == 1 else [face] * dice
 
 
 def check_answered(answers: Sequence[Any], steer: bool) -> None:
     """Options that were fitted to the few answers of a failing engine would mean nothing."""
-    errors = [answer["error"] for answer in answers if answer.get("moves") is None]
+    errors = [answer["error"] for answer in answers if "moves" not in answer]
     if 2 * len(errors) > len(answers):
         raise AdapterError(
             f"the engine answered {len(errors)} of {len(answers)} questions with an error, so "
             f"its rules cannot be told: {quoted(errors[0], 200)}.{steering_hint(steer)}"
         )
-
-
-def _plain_requests(variant: Variant) -> Iterator[dict[str, Any]]:
-    """Pieces in the yard or alone on the track, which is possible whatever the options."""
-    rules, random = Rules(variant), Random(0)
-    board = rules.board
-    for number in range(_PLAIN_REQUESTS):
-        taken: dict[Int, tuple[int, int]] = {}
-        for player in (player for player in board.players for _ in range(board.pieces // 2 or 1)):
-            place = random.randint(1, board.track)
-            taken[board.field(player, place)] = player, place
-        rows = [[place for p, place in taken.values() if p == player] for player in board.players]
-        pieces = [[0] * (board.pieces - len(row)) + sorted(row) for row in rows]
-        position = rules.opening._replace(pieces=pieces, turn=number % len(rows))
-        yield {
-            "position": position_json(rules, position),
-            "roll": roll_json(rules.rolls.thrown(random)),
-        }
-
-
-def _with(variant: Variant, options: dict[str, Any]) -> Variant:
-    try:
-        return load_variant(variant, **options)
-    except InputError as error:
-        raise InputError(f"the engine does not fit the board of {variant.name}: {error}") from None
-
-
-def _first_moves(ask: Ask, roll: int | list[int]) -> list[dict[str, Any]]:
-    """An empty game shows the opening. Not every engine takes one."""
-    try:
-        moves: list[dict[str, Any]] = ask({"game": [], "roll": roll}).get("moves") or []
-    except AdapterError:  # an adapter for positions alone may well crash
-        return []
-    return [move for move in moves if len(move["next"]["pieces"]) > 1]
-
-
-def takes_games(ask: Ask, variant: Variant) -> bool:
-    faces = dict.fromkeys((min(variant.die), max(variant.die)))
-    return any(_first_moves(ask, _all_showing(variant, face)) for face in faces)
-
-
-def _opening(base: Variant, ask: Ask) -> dict[str, Any]:
-    if not takes_games(ask, base):
-        return {}
-    # A first move may capture, so look at them all.
-    rolls = [_all_showing(base, face) for face in set(base.die)]
-    placings = [move["next"]["pieces"] for roll in rolls for move in _first_moves(ask, roll)]
-    options = {"players": len(placings[0]), "pieces": len(placings[0][0])} if placings else {}
-    if placings and not base.opening:
-        options["start_out"] = max(row.count(1) for rows in placings for row in rows[1:])
-    stacks = {"own_landing": "stack"} if options.get("start_out", 0) > 1 else {}
-    return {key: value for key, value in options.items() if value != getattr(base, key)} | stacks
-
-
-def _faces(variant: Variant, ask: Ask, opening: dict[str, Any]) -> Iterator[int]:
-    """Many an engine takes a roll of 0 that its die never shows."""
-    for face in range(min(1, *variant.die), _NO_FACE):
-        if ask(opening | {"roll": _all_showing(variant, face)}).get("moves") is not None:
-            yield face
-
-
-def _goal_kind(variant: Variant, ask: Ask) -> dict[str, Any]:
-    """With each piece on a goal field of its own, the game is over only if those are slots."""
-    board = Rules(variant).board
-    if board.goal < max(2, board.pieces) or variant.win or variant.teams or variant.play_on:
-        return {}
-    pieces = [[0] * board.pieces for _ in board.players]
-    pieces[0] = [board.track + 1 + piece for piece in range(board.pieces)]
-    roll = _all_showing(variant, variant.die[0])
-    moves = ask({"position": {"pieces": pieces, "turn": 0}, "roll": roll}).get("moves")
-    # An engine need not notice a finished game, so moves alone do not show a finish.
-    if moves is None or (moves and not board.has_finish and _plays_slots(variant, ask, pieces)):
-        return {}
-    return {"goal_kind": "finish" if moves else "slots"}
-
-
-def _plays_slots(variant: Variant, ask: Ask, pieces: list[list[int]]) -> bool:
-    """Only on a finish do all pieces stand on the last field."""
-    board = Rules(variant).board
-    pieces[0] = [board.last - 1, *[board.last] * (board.pieces - 1)]
-    moves = ask({"position": {"pieces": pieces, "turn": 0}, "roll": _all_showing(variant, 1)}).get(
-        "moves"
-    )
-    return 1 in variant.die and not any(move.get("to") == board.last for move in moves or ())

@@ -1,100 +1,193 @@
-"""Putting a guess of `identify` to the test, with far more questions than it took to make it."""
+"""Putting a guess to the test: with many cases that games reach, and against each rival."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+from random import Random
 
 from rulespec.conformance.adapter import Ask
-from rulespec.conformance.comparison import Exchange
-from rulespec.conformance.examiner import Examiner
-from rulespec.engines.shortening import BRIEF
 from rulespec.game.play import Ply, rolls_at
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll
-from rulespec.game.ruleset import Rules
-from rulespec.game.scene import Scene
-from rulespec.game.step import Step
-from rulespec.game.throw import step
 from rulespec.game.variant import Variant
+from rulespec.identification.hypotheses import Evidence, Hypothesis
 from rulespec.identification.probes import check_answered
-from rulespec.oracles.suite import Case, Suite, random_cases
-from rulespec.questions.asking import GameExplorer, Question
-from rulespec.questions.differ import PARTING, joined, joined_by_number
+from rulespec.identification.rivals import PLACES
+from rulespec.identification.walks import Walker
+from rulespec.oracles.goals import Goals
+from rulespec.oracles.hunting import Hunt
+from rulespec.oracles.suite import Case
+from rulespec.questions.asking import GameExplorer
+from rulespec.questions.finder import position_question
+from rulespec.questions.parting import parting
 from rulespec.support.budget import Budget
 
-_RANDOM = 400
+_CASES, _STEERED_CASES = 6000, 800
+_SPELLS = 24
 _MOST_WRONG = 40
+_OWN_STEPS = 600  # of a rival that has other counters
+_MOST_TO_REACH = 8
+_LIKELY = 20  # answers that a rival meets before code is generated for it
 
 
 class Trial:
-    def __init__(self, guess: Variant, ask: Ask, steer: bool, budget: Budget, seed: int) -> None:
-        self.rules, self.budget, self.seed = Rules(guess), budget, seed
-        self.examiner = Examiner(self.rules, ask, steer)
-        self.explorer = GameExplorer(self.rules, budget, seed)
-        #: The engine's answers, by whether the guess gives the same.
-        self.right: list[Exchange] = []
-        self.wrong: list[Exchange] = []
+    def __init__(self, guess: Hypothesis, ask: Ask, steer: bool, budget: Budget, seed: int) -> None:
+        self.guess, self.ask, self.steer, self.budget, self.seed = guess, ask, steer, budget, seed
+        self.walker = Walker(guess, ask, steer, Random(seed))
+        self.explorer = GameExplorer(guess.rules, budget, seed)
+        #: Answers to questions that a game reaches, by whether the guess gives the same.
+        self.right: list[Evidence] = []
+        self.wrong: list[Evidence] = []
+        #: Wrong answers to questions that no game is known to reach.
+        self.doubts: list[Evidence] = []
+        #: A rival that gives an answer step for step, which the guess gives only in other steps.
+        self.better: Hypothesis | None = None
+        self.ruled_out: list[Variant] = []
+        self.same: list[Variant] = []
+        #: The rivals that are neither.
+        self.open: list[Variant] = []
 
     def ask_opening(self) -> None:
         """For an engine that takes games, whose opening we have only read off one move."""
-        by_game = Examiner(self.rules, self.examiner.ask, steer=True)
-        for roll in rolls_at(self.rules, self.rules.opening):
-            self._put(by_game, self.rules.opening, roll, [])
+        by_game, opening = Walker(self.guess, self.ask, True, Random(0)), self.guess.rules.opening
+        for roll in rolls_at(self.guess.rules, opening):
+            self._note(by_game.put(opening, roll, []))
 
-    def passes_suite(self) -> bool:
-        """Random cases come first, since they take no time to make."""
-        self._ask(islice(random_cases(self.explorer, self.seed), _RANDOM))
-        if not self.wrong:
-            self._ask(Suite(self.rules, None, self.budget, self.seed))
-        return not self.wrong
-
-    def _ask(self, cases: Iterable[Case]) -> None:
-        for case in cases:
-            plies = case.plies(self.examiner.engine) if self.examiner.steer else None
-            self._put(self.examiner, case.position, case.roll, plies)
+    def ask_cases(self) -> None:
+        engine = self.guess.judge.engine
+        for case in islice(self._cases(), _STEERED_CASES if self.steer else _CASES):
+            self._put(case.position, case.roll, case.plies(engine) if self.steer else None)
             if len(self.wrong) >= _MOST_WRONG:
                 break
-        check_answered([e.answer for e in self.right + self.wrong], self.examiner.steer)
+        check_answered([e.exchange.answer for e in self.right + self.wrong], self.steer)
 
-    def _put(
-        self, examiner: Examiner, position: Position[int], roll: Roll, plies: list[Ply] | None
-    ) -> Exchange:
-        exchange = examiner.put(position, roll, plies)
-        if self.examiner.is_right(exchange):
-            self.right.append(exchange)
-        else:
-            slip = self.examiner.first_slip(plies or []) if examiner.steer else None
-            self.wrong.append(slip[0] if slip else exchange)
-        return exchange
+    def _cases(self) -> Iterator[Case]:
+        """One for each coverage goal that a short hunt meets, and then varied ones."""
+        rules, hunt = self.guess.rules, Hunt(self.explorer, Goals(self.explorer.model), _SPELLS)
+        hunt.run(_SPELLS)
+        for cases in self.explorer.rng.permutation(hunt.firsts(), axis=1), hunt.varied():
+            for pick in hunt.tree.picks(*cases[:, :_CASES]):
+                position = rules.opening.refilled(pick.column)
+                yield Case(position, rules.roll_at(position, pick.column[-1]), (), pick)
 
-    def rules_out(self, rival: Variant) -> bool:
-        """Whether the rival provably plays like the guess, or the engine contradicts it."""
-        theirs, ask, steer = Rules(rival), self.examiner.ask, self.examiner.steer
-        joint = joined(self.rules, theirs)
-        question = self._parting(joint)
-        easier = joined_by_number(self.rules, theirs)
-        for proof in [*([self._parting(easier).engine] if easier else []), question.engine]:
-            if proof.plain_proof() or proof.proof_with_lemmas(10):
+    def _put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Evidence:
+        evidence = self.walker.put(position, roll, plies)
+        is_off = self.steer and self.guess.is_wrong(evidence)
+        if is_off and (slip := self.walker.examiner.first_slip(plies or [])):
+            evidence = self.walker.put(slip[0].position, slip[0].roll, slip[1])
+        return self._note(evidence)
+
+    def _note(self, evidence: Evidence) -> Evidence:
+        (self.wrong if self.guess.is_wrong(evidence) else self.right).append(evidence)
+        return evidence
+
+    def reach(self, doubts: list[Evidence]) -> None:
+        """A wrong answer in a position that we made up counts only if a game leads there."""
+        self.doubts = doubts[_MOST_TO_REACH:]
+        for evidence in doubts[:_MOST_TO_REACH]:
+            position, roll, _ = self.guess.as_read(evidence)
+            outcome = position_question(self.explorer, position).answer()
+            self.budget.check()
+            if outcome.game:
+                self._put(position, roll, outcome.game.plies)
+            if self.wrong:
+                return
+            self.doubts += [evidence] * (outcome.verdict == "unknown")
+
+    def face(self, rivals: Iterable[Variant], known: list[Evidence]) -> None:
+        """Settles each rival, until an answer shows that the guess is wrong."""
+        self.open = list(rivals)
+        answers = _Answers(self.guess, [*known, *self.right])
+        for rival in map(Hypothesis, self.open[:]):
+            self.budget.report(f"ruling out rivals: {len(self.open)} left")
+            if answers.refute(rival) or self._fails_own_steps(rival) or answers.all_refute(rival):
+                self._settle(rival.variant, self.ruled_out)
+            if self.doubts:
+                return
+        for variant in self.open[:]:
+            self._ask_parting(Hypothesis(variant))
+            if self.wrong or self.better:
+                return
+
+    def _settle(self, rival: Variant, fate: list[Variant]) -> None:
+        self.open = [other for other in self.open if other is not rival]
+        fate.append(rival)
+
+    def _fails_own_steps(self, rival: Hypothesis) -> bool:
+        """A counter that the engine does not report shows in the steps that read it."""
+        if not rival.counts_more_than(self.guess):
+            return False
+        for evidence in islice(
+            Walker(rival, self.ask, self.steer, Random(self.seed)).walks([0]), _OWN_STEPS
+        ):
+            if self.guess.is_wrong(evidence):
+                self.doubts.append(evidence)
+                return False
+            if rival.is_wrong(evidence):
                 return True
-        outcome = question.answer()
+        return False
+
+    def _ask_parting(self, rival: Hypothesis) -> None:
+        outcome = parting(self.explorer, rival.rules)
+        if outcome.verdict == "unreachable":
+            self._settle(rival.variant, self.same)
+        elif outcome.game:
+            last = outcome.game.steps[-1]
+            position = self.guess.rules.adopted(last.before)
+            evidence = self._put(position, last.ply.roll, outcome.game.plies[:-1])
+            if _tells_against(rival, self.guess, evidence):
+                self._settle(rival.variant, self.ruled_out)
+            elif rival.misfit(evidence) == 0 and not self.wrong and self.guess.misfit(evidence):
+                self.better = rival
         self.budget.check()
-        if outcome.game is None:
-            return outcome.verdict == "unreachable"
-        last = outcome.game.steps[-1]
-        position = self.rules.adopted(last.before)
-        exchange = self._put(self.examiner, position, last.ply.roll, outcome.game.plies[:-1])
-        if question.explorer is self.explorer and not exchange.fits(theirs):
-            return True
-        # The two part in a counter that the engine does not report. That shows in later steps.
-        return not Trial(rival, ask, steer, self.budget, self.seed).passes_suite()
-
-    def _parting(self, joint: Rules) -> Question:
-        if joint.counters.keys() != self.rules.counters.keys():
-            return Question(GameExplorer(joint, self.budget, self.seed), PARTING, effort=BRIEF)
-        # Our explorer has the same state, and the lemmas for it.
-        condition = PARTING._replace(test=lambda made: PARTING.test(_again(joint, made)))
-        return Question(self.explorer, condition, effort=BRIEF)
 
 
-def _again(rules: Rules, made: Step) -> Step:
-    """The same step by other rules."""
-    return step(Scene(rules, made.before.position), made.throw.face, made.choice)
+def _tells_against(rival: Hypothesis, guess: Hypothesis, evidence: Evidence) -> bool:
+    theirs = rival.misfit(evidence)
+    return bool(theirs and (ours := guess.misfit(evidence)) is not None and theirs > ours)
+
+
+class _Answers:
+    """The engine's answers so far, in an order in which a rival soon meets one that it fails."""
+
+    def __init__(self, guess: Hypothesis, answers: list[Evidence]) -> None:
+        self.guess = guess
+        self._all = sorted(filter(guess.asked, answers), key=lambda e: e.exchange.position.turn)
+        #: Those that have refuted a rival come first.
+        self._likely = answers[:: 1 + len(answers) // _LIKELY]
+        self._by_place: dict[tuple[bool, int], list[Evidence]] = defaultdict(list)
+        for evidence in answers:
+            for key in set(_places(evidence)):
+                self._by_place[key].append(evidence)
+
+    def refute(self, rival: Hypothesis) -> bool:
+        near = [
+            evidence
+            for name in PLACES
+            for place in {*getattr(rival.variant, name)} ^ {*getattr(self.guess.variant, name)}
+            for evidence in self._by_place["safe" in name, place][:12]
+        ]
+        is_refuted = any(_tells_against(rival, self.guess, evidence) for evidence in near)
+        return is_refuted or self._refute_with(rival, self._likely[:_LIKELY])
+
+    def all_refute(self, rival: Hypothesis) -> bool:
+        """Most rules treat all players alike, and then one player's answers and code will do."""
+        ours, theirs = self.guess.rules.board, rival.rules.board
+        is_even = (ours.sides, ours.seating) == (theirs.sides, theirs.seating)
+        some = takewhile(lambda e: not (is_even and e.exchange.position.turn), self._all)
+        return self._refute_with(rival, self.guess.sifted(rival, some))
+
+    def _refute_with(self, rival: Hypothesis, answers: Iterable[Evidence]) -> bool:
+        found = next((e for e in answers if _tells_against(rival, self.guess, e)), None)
+        self._likely = list(dict.fromkeys([found, *self._likely])) if found else self._likely
+        return found is not None
+
+
+def _places(evidence: Evidence) -> Iterator[tuple[bool, int]]:
+    """Where its moves end, and, marked as true, where they capture."""
+    position, _, answer = evidence.exchange
+    for move in answer.get("moves", ()):
+        yield False, move.get("to")
+        for player, rows in enumerate(zip(position.pieces, move["next"]["pieces"], strict=False)):
+            if player != position.turn and list(rows[0]) != rows[1]:
+                yield from ((True, place) for place in Counter(rows[0]) - Counter(rows[1]))
