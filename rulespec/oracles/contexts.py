@@ -28,6 +28,8 @@ from rulespec.terms import (
 )
 
 Named = Iterator[tuple[str, Bool]]
+#: On a longer way, places that are so far apart count as one.
+_PLACES = 75
 
 
 def deciders(judged: Judged) -> Named:
@@ -184,6 +186,9 @@ def _material(step: Step) -> Named:
             yield f"other-{region}={n}", any_of(other & (has == n) for other, has in others)
         for n in (0, board.pieces):
             yield f"others-{region}={n}", all_of(not_(other) | (has == n) for other, has in others)
+        everyone, everything = total(numbers), board.pieces * len(numbers)
+        yield f"all-{region}-few", everyone <= everything // 8
+        yield f"all-{region}-many", everyone > everything * 5 // 8
         following = pick(board.following(step.mover, 1), numbers)
         for n in (board.pieces - 1, board.pieces):
             yield f"next-{region}={n}", following == n
@@ -200,6 +205,7 @@ def _route(step: Step) -> Named:
     for end, place in (("from", candidate.origin), ("to", candidate.stop)):
         for low, high in pairwise(edges):
             yield f"{end}>={low}", (place >= low) & (place < high)
+        yield from _values(end, maximum(place, 0) % _PLACES, min(board.last, _PLACES - 1))
         yield f"{end}-safe", step.rules.is_safe(place)
         yield f"{end}-star", among(place, step.rules.variant.stars)
         yield f"{end}-other-start", among(place, starts)

@@ -4,7 +4,7 @@ import numpy as np
 
 from rulespec.engines.search.tree import Tree
 from rulespec.oracles.goals import Goals
-from rulespec.oracles.playing import LANES, SPELL, Play, Player, Tried
+from rulespec.oracles.playing import LANES, SPELL, TRIES, Play, Player, Tried
 from rulespec.questions.asking import GameExplorer
 from rulespec.terms.arrays import Array
 
@@ -44,7 +44,8 @@ class Hunt:
             for _ in range(SPELL):
                 tried = self._play.round()
                 self._keep_wanted(tried, wanted)
-                self._keep_random(tried)
+                self._keep_random(tried, 0)
+                self._keep_random(tried, TRIES // 2)
             # What took long to find is rare, and other rare things are likely to be near it.
             met = np.flatnonzero(self._hits)
             weights = (
@@ -62,10 +63,10 @@ class Hunt:
         self._latest[goals], self._hits[goals], wanted[goals] = cases[0], hits + 1, False
         self._of_pairs.append(np.vstack([cases, hits])[:, goals >= self.goals.firsts[-1]])
 
-    def _keep_random(self, tried: Tried) -> None:
+    def _keep_random(self, tried: Tried, first_try: int) -> None:
         """For each subject, the first attempt with it from a random lane on."""
-        start = int(self.rng.integers(LANES))
-        holds = self.goals.subjects_in(tried.observed)[:, start:] != 0
+        start = first_try * LANES + int(self.rng.integers(LANES))
+        holds = self.goals.subjects_in(tried.observed)[:, start:][:, : TRIES // 2 * LANES] != 0
         columns = holds.argmax(axis=1)
         subjects = np.flatnonzero(holds[np.arange(len(holds)), columns])
         self._of_subjects.append(np.vstack([tried.cases(start + columns[subjects]), subjects]))

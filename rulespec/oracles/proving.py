@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulespec.engines.proof.outline import Case, Outline, cases_of
+from rulespec.engines.proof.outline import Case, Outline, alike
 from rulespec.engines.proof.solver import NoExample
 from rulespec.game.throw import Throw
 from rulespec.oracles.goals import Goals
@@ -77,42 +77,27 @@ class Proving:
 
     def __init__(self, explorer: GameExplorer, facts: Sequence[Bool]) -> None:
         self.budget, system = explorer.budget, explorer.system
-        self._cases = list(cases_of(explorer.prover.refuter.splitter))
+        self._splitter = explorer.prover.refuter.splitter
         self._facts = {True: facts, False: [f for f in facts if size_of(f) <= _LARGE_FACT]}
         pieces = {id(system.state[row]) for row in system.members}
         of_counters = [f for f in facts if pieces.isdisjoint(map(id, variables_of([f])))]
         self._given = all_of([*of_counters, among(system.chance, system.odds)])
         self._large = _large_verdicts(explorer.model.throw)
-        self._outlines: dict[tuple[int, ...], Outline] = {}
-        #: By question and case, which goals are known to be impossible in it.
-        self._refuted: dict[tuple[str, int], Array] = {}
+        self._outlines: dict[tuple[object, ...], Outline] = {}
 
     def impossible(self, settled: Array, exact: bool, question: Question) -> Array:
         """Those of its goals that are not settled yet, and that no game meets."""
         never = ~settled[question.goals]
-        for cases in self._alike(question) if never.any() else ():
-            players = sorted({case.actor for case in cases})
-            refuted = self._refuted.setdefault(
-                (question.name, id(cases[0])), np.zeros_like(never[0])
-            )
+        terms = [question.applies, *question.readings, self._given, *self._facts[True]]
+        for players, cases in alike(self._splitter, terms) if never.any() else ():
             # What is met for one of these players cannot be impossible for another.
-            asked = never[players].all(axis=0) & ~refuted
-            refuted |= self._excluded(question, cases[0], asked, exact)
-            never[players] &= refuted
+            asked = never[players].all(axis=0)
+            never[players] &= self._excluded(question, cases, asked, exact)
         return np.setdiff1d(question.goals, question.goals[~never])
 
-    def _alike(self, question: Question) -> list[list[Case]]:
-        """The cases, with those together in which all is the very same terms."""
-        kinds: dict[tuple[int, ...], list[Case]] = {}
-        parts = [question.applies, *question.readings, self._given, *self._facts[True]]
-        for case in self._cases:
-            look = [case.condition, *map(case.renamed, parts)]  # the renaming keeps them alive
-            kinds.setdefault(tuple(map(id, look)), []).append(case)
-        return list(kinds.values())
-
-    def _excluded(self, question: Question, case: Case, asked: Array, exact: bool) -> Array:
+    def _excluded(self, question: Question, cases: list[Case], asked: Array, exact: bool) -> Array:
         """Drops each goal of which Z3 has an example, until it proves the rest impossible."""
-        outline = self._outline(question, case, exact)
+        outline = self._outline(question, cases, exact)
         for _ in range(_EXAMPLES[exact] * bool(asked.any())):
             formula = question.meets_any(asked) & self._given
             answer = outline.example(formula, self._facts[exact], question.readings, _SECONDS)
@@ -123,14 +108,15 @@ class Proving:
             asked[question.met(answer)] = False
         return np.zeros_like(asked)
 
-    def _outline(self, question: Question, case: Case, exact: bool) -> Outline:
+    def _outline(self, question: Question, cases: list[Case], exact: bool) -> Outline:
         """A rule's own group needs its verdict on the chosen candidate."""
-        hidden = [
-            verdict
-            for choice, name, verdict in self._large
-            if not (exact or (choice == case.choice and question.name.startswith(name)))
-        ]
-        key = (id(case), *map(id, hidden))
+        large = [] if exact else self._large
+        own = {name for _, name, _ in large if question.name.startswith(name)}
+        key = (exact, frozenset(own), *((id(case.role), case.choice) for case in cases))
         if key not in self._outlines:
-            self._outlines[key] = Outline(case, hidden, self.budget)
+            hidden = [
+                (case, [v for n, name, v in large if n != case.choice or name not in own])
+                for case in cases
+            ]
+            self._outlines[key] = Outline(hidden, self.budget)
         return self._outlines[key]

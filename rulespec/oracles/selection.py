@@ -22,10 +22,10 @@ from rulespec.support.caching import cached
 from rulespec.terms.arrays import Array
 from rulespec.terms.graph import size_of
 
-#: Spells of play: before facts are guessed, before the proofs begin, and at most.
-_GUESSING, _PROVING, _MOST = 30, 100, 340
-#: Play ends once so many spells have met no more than this share of the goals.
-_PATIENCE, _FEW = 40, 1 / 5000
+#: Play comes in stints of at most so many spells, and shorter ones where games are short.
+_STINT = 32
+#: It ends after so many stints, or after one that has met no more than this share of the goals.
+_MOST_STINTS, _FEW = 9, 1 / 5000
 #: The second pass of proofs takes as many groups as have so many terms in all.
 _EXACT_TERMS = 60_000
 
@@ -34,12 +34,13 @@ class Selection:
     def __init__(self, explorer: GameExplorer) -> None:
         self.explorer, self.goals = explorer, Goals(explorer.model)
         self.uncoverable = np.zeros(self.goals.size, bool)
-        self.hunt = hunt = Hunt(explorer, self.goals, _MOST)
+        self._stint = min(_STINT, 4 + explorer.rules.board.total_way // 24)
+        self.hunt = hunt = Hunt(explorer, self.goals, _MOST_STINTS * self._stint)
         with provers(explorer.budget) as pool:
-            hunt.run(_GUESSING)
+            hunt.run(self._stint)
             guesses = facts.guessed(explorer, hunt.tree.states[: hunt.tree.size].T)
             proved = pool.submit(facts.proved, explorer, guesses)
-            hunt.run(_PROVING - _GUESSING)
+            hunt.run(2 * self._stint)
             met, playing = hunt.met, pool.submit(self._play_on)
             proving = Proving(explorer, proved.result())
             if isinstance(explorer.prover.range_proof, Refutation):
@@ -51,9 +52,9 @@ class Selection:
 
     def _play_on(self) -> None:
         hunt, few = self.hunt, _FEW * self.goals.declared.sum()
-        while hunt.spells < _MOST:
+        while hunt.spells < _MOST_STINTS * self._stint:
             before = hunt.met.sum()
-            hunt.run(_PATIENCE)
+            hunt.run(self._stint)
             if hunt.met.sum() - before <= few:
                 break
 
