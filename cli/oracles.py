@@ -111,7 +111,7 @@ def _failed_junit(cause: str) -> str:
 @click.option("--save-known", type=options.OUTPUT, help="Write all failures, for --known.")
 @click.option("--junit", type=Report(_failed_junit), help="Write JUnit XML.")
 @click.option(
-    "--tests", type=options.OUTPUT, help="Write the findings as tests: a .py or .js file."
+    "--tests", type=options.OUTPUT, help="Write the findings as tests, in .py or .js."
 )
 @options.stacked(options.save, options.html, options.verbose)
 @click.option(

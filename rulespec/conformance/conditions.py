@@ -134,14 +134,14 @@ def separating(traits: Sequence[Trait | None], values: Array, wrong: Array) -> C
 
 
 def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Iterator[Test]:
+    varies = (values != values[:, :1]).any(axis=1)
     for row, trait in enumerate(traits):
-        seen = np.unique(values[row]).tolist()
-        if trait is None or len(seen) < 2:
+        if trait is None or not varies[row]:
             continue
         if not trait.is_number:
             yield from (Test(row, trait, relation, 0) for relation in ("!=", "=="))
             continue
-        hit = np.unique(values[row, wrong]).tolist()
+        seen, hit = (np.unique(some).tolist() for some in (values[row], values[row, wrong]))
         yield from (Test(row, trait, "==", number) for number in hit)
         if "player {}" not in trait.words:  # players have no order
             yield from (Test(row, trait, ">=", number) for number in hit if number > seen[0])
@@ -159,15 +159,12 @@ def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) ->
     tests = sorted(_tests(traits, values, wrong), key=lambda test: test.cost)
     if not tests:
         return ()
-    table = np.array([test.holds(values) for test in tests], np.float32)
-    costs, on_wrong, on_right = np.array([t.cost for t in tests]), table[:, wrong], table[:, ~wrong]
+    table = np.array([test.holds(values) for test in tests])
+    costs, parts = np.array([t.cost for t in tests]), [_packed(table[:, s]) for s in (wrong, ~wrong)]
     beam: list[tuple[int, ...]] = [()]
     best, best_score = beam[0], 0.0
     for _ in range(_MOST_TESTS):
-        hits, slips = (
-            np.array([part[list(c)].prod(axis=0) for c in beam]) @ part.T
-            for part in (on_wrong, on_right)
-        )
+        hits, slips = (np.array([_counts(part, clause) for clause in beam]) for part in parts)
         cost = costs + np.array([[costs[list(clause)].sum()] for clause in beam])
         score = np.where(slips == 0, hits * (1 - cost / 50), 0)
         if score.max() > best_score:
@@ -175,8 +172,22 @@ def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) ->
             best, best_score = (*beam[parent], test), score.max()
             if hits[parent, test] == wrong.sum():
                 break
-        beam = _promising(beam, hits, slips, wrong)
+        if not (beam := _promising(beam, hits, slips, wrong)):
+            break
     return tuple(tests[number] for number in sorted(best))
+
+
+def _packed(table: Array) -> Array:
+    """Each row as a set of bits."""
+    padded = np.pad(table, ((0, 0), (0, -table.shape[1] % 64)))
+    return np.packbits(np.ascontiguousarray(padded), axis=1).view(np.uint64)
+
+
+def _counts(bits: Array, clause: tuple[int, ...]) -> Array:
+    """For each test, how many moves meet it and the clause."""
+    met = np.bitwise_and.reduce(bits[list(clause)], axis=0)
+    counts: Array = np.bitwise_count(bits & met).sum(axis=1, dtype=np.int32)
+    return counts
 
 
 def _promising(
@@ -185,7 +196,8 @@ def _promising(
     gain = hits * np.log((hits + 1e-9) / (hits + slips + 1e-9) / wrong.mean()) * (slips > 0)
     found: dict[frozenset[int], tuple[int, ...]] = {}
     for merit in (np.where(hits == wrong.sum(), gain, 0), gain):
-        for index in np.argsort(-merit, axis=None, kind="stable")[:_BEAM].tolist():
+        useful = np.flatnonzero(merit > 0)
+        for index in useful[np.argsort(-merit.ravel()[useful], kind="stable")[:_BEAM]].tolist():
             parent, test = divmod(index, hits.shape[1])
             found.setdefault(frozenset([*beam[parent], test]), (*beam[parent], test))
     return list(found.values())

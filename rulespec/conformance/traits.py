@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from rulespec.game.events import objections
@@ -10,7 +10,8 @@ from rulespec.game.position import PENDING
 from rulespec.game.ruleset import Rules
 from rulespec.game.step import Step
 from rulespec.game.vocabulary import parse
-from rulespec.terms import Bool, Value, any_of
+from rulespec.game.board import START
+from rulespec.terms import Bool, Int, Value, any_of, as_int
 
 
 class Trait(NamedTuple):
@@ -177,7 +178,7 @@ def traits_of(rules: Rules) -> list[Trait]:
         Trait(words, parse(text).value, text, rank, of_move)
         for (text, words), rank, of_move in said
     ]
-    return traits + list(_rules_at_work(rules))
+    return [*traits, *_rules_at_work(rules), *_taken_places(rules)]
 
 
 def _counters(rules: Rules) -> Iterator[tuple[str, str]]:
@@ -229,6 +230,23 @@ def _rules_at_work(rules: Rules) -> Iterator[Trait]:
     for name in dict.fromkeys(v.name for v in [*rules.bans, *(d for _, d in rules.duty_order)]):
         yield Trait(f"{_text(name)} stops {{some|no}} move", partial(_stops, name), None, 3, False)
     yield Trait("{some|no} legal move captures", _can_capture, None, 3, False)
+
+
+def _taken_places(rules: Rules) -> Iterator[Trait]:
+    for player, who in [("mover", "the mover"), *_each_player(rules)]:
+        for place in range(START + 1, rules.board.last):
+            words, text = f"{who} has {{a|no}} piece on progress {place}", f"at({player}, {place})"
+            yield Trait(words, partial(_has_piece, player, place), text, 4, False)
+
+
+def _has_piece(player: str, place: int, step: Step) -> Bool:
+    """As its expression says, of which there are too many to parse each."""
+    return any_of([piece == place for piece in _pieces(step, player)])
+
+
+@lru_cache(maxsize=1)
+def _pieces(step: Step, player: str) -> tuple[Int, ...]:
+    return step.before.pieces_of(as_int(parse(player).value(step)))
 
 
 def _text(name: str) -> str:
