@@ -110,9 +110,7 @@ def _failed_junit(cause: str) -> str:
 @click.option("--known", type=options.INPUT, help="Saved failures, which do not fail the run.")
 @click.option("--save-known", type=options.OUTPUT, help="Write all failures, for --known.")
 @click.option("--junit", type=Report(_failed_junit), help="Write JUnit XML.")
-@click.option(
-    "--tests", type=options.OUTPUT, help="Write the findings as tests, in .py or .js."
-)
+@click.option("--tests", type=options.OUTPUT, help="Write the findings as tests, in .py or .js.")
 @options.stacked(options.save, options.html, options.verbose)
 @click.option(
     "--timeout",

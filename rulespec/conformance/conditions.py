@@ -160,7 +160,10 @@ def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) ->
     if not tests:
         return ()
     table = np.array([test.holds(values) for test in tests])
-    costs, parts = np.array([t.cost for t in tests]), [_packed(table[:, s]) for s in (wrong, ~wrong)]
+    costs, parts = (
+        np.array([t.cost for t in tests]),
+        [_packed(table[:, s]) for s in (wrong, ~wrong)],
+    )
     beam: list[tuple[int, ...]] = [()]
     best, best_score = beam[0], 0.0
     for _ in range(_MOST_TESTS):

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
+from rulespec.game.board import START
 from rulespec.game.events import objections
 from rulespec.game.position import PENDING
 from rulespec.game.ruleset import Rules
 from rulespec.game.step import Step
 from rulespec.game.vocabulary import parse
-from rulespec.game.board import START
-from rulespec.terms import Bool, Int, Value, any_of, as_int
+from rulespec.terms import Bool, Value, any_of, as_int
 
 
 class Trait(NamedTuple):
@@ -163,6 +163,16 @@ _OF_MOVE = [
         "after(finished(mover))": "the move {brings|does not bring} the mover's last piece home",
     },
 ]
+#: Of any player P, which words call WHO.
+_OF_PLAYER = {
+    "at(P, 1)": "WHO has {} of its pieces on its start field",
+    "at(P, last)": "WHO has {} of its pieces on the last goal field",
+    f"any({_ON_TRACK} and at(P, x) > 1 for x in places(P))": "WHO has {a|no} pair on the track",
+    f"any({_ON_TRACK} and safe(x) for x in places(P))": "WHO has {a|no} piece on a safe field",
+    "front(P)": "the progress of the front piece of WHO is {}",
+    "progress(P) > progress(mover)": "WHO {has|has not} come further than the mover",
+    "progress(P) < progress(mover)": "the mover {has|has not} come further than WHO",
+}
 _ZONES = {"in_yard": "in the yard", "on_track": "on the track", "in_goal": "in the goal"}
 
 
@@ -211,9 +221,8 @@ def _players(rules: Rules) -> Iterator[tuple[str, str]]:
             yield f"{count}({player})", f"{who} has {{}} of its pieces {zone}"
         yield f"sum({count}(q) for q in players)", f"{{}} of all pieces are {zone}"
     for player, who in _each_player(rules):
-        yield f"at({player}, 1)", f"{who} has {{}} of its pieces on its start field"
-        yield f"at({player}, last)", f"{who} has {{}} of its pieces on the last goal field"
-        yield f"front({player})", f"the front piece of {who} has a progress of {{}}"
+        for text, words in _OF_PLAYER.items():
+            yield text.replace("P", player), words.replace("WHO", who)
 
 
 def _victims(rules: Rules) -> Iterator[tuple[str, str]]:
@@ -241,12 +250,8 @@ def _taken_places(rules: Rules) -> Iterator[Trait]:
 
 def _has_piece(player: str, place: int, step: Step) -> Bool:
     """As its expression says, of which there are too many to parse each."""
-    return any_of([piece == place for piece in _pieces(step, player)])
-
-
-@lru_cache(maxsize=1)
-def _pieces(step: Step, player: str) -> tuple[Int, ...]:
-    return step.before.pieces_of(as_int(parse(player).value(step)))
+    pieces = step.before.pieces_of(as_int(parse(player).value(step)))
+    return any_of([piece == place for piece in pieces])
 
 
 def _text(name: str) -> str:
