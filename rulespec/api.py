@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from io import BufferedIOBase
 
     from rulespec.conformance.adapter import EngineLike
-    from rulespec.conformance.findings import Conformance
+    from rulespec.conformance.findings import Conformance, Finding
     from rulespec.conformance.known import KnownLike
     from rulespec.identification.inquiry import Identity
     from rulespec.oracles.perft import Perft
@@ -109,6 +109,7 @@ __all__ = [
     "sort",
     "strategy",
     "sweep",
+    "unit_tests",
     "where",
 ]
 
@@ -355,6 +356,13 @@ def assert_conforms(variant: VariantLike, engine: EngineLike, **options: Any) ->
     result = conform(variant, engine, **options)
     if result.verdict != "conforms":
         raise AssertionError(summary(result))
+
+
+def unit_tests(findings: Sequence[Finding], language: str, *, steer: bool = False) -> str:
+    """A python or javascript file with a test for each finding, to put beside the adapter."""
+    from rulespec.conformance import unit_tests
+
+    return unit_tests.unit_tests(findings, language, steer)
 
 
 def identify(
