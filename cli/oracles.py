@@ -160,6 +160,7 @@ def conform(
     if junit:
         write_report(junit, reporting.junit(result))
     if tests and language and (new := [f for f in result.findings if not f.known]):
+        # With no findings an old file stays: its tests now pass, and guard the repairs.
         write_text(tests, unit_tests(new, language, rest["steer"], command, tests))
     if save_known:
         write_text(save_known, reporting.known_text(result))

@@ -294,7 +294,7 @@ def generate_suite(
 
 
 def export(variant: VariantLike, language: str) -> str:
-    """The legal moves as one source file of python, javascript or c."""
+    """The legal moves as one source file of python, javascript, java or c."""
     from rulespec.oracles import exporting
 
     return exporting.export(rules_for(variant), language)

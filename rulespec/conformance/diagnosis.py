@@ -110,7 +110,7 @@ class Diagnostician:
                     mixed.setdefault(wrong, []).append(diagnosis)
         for wrong in (wrong for wrong in left if wrong in mixed):
             mixed[wrong][0].cases.append(wrong)
-        return found
+        return _merged(found)
 
     def _diagnosis(self, first: Wrong, cause: Cause, left: list[Wrong]) -> Diagnosis:
         self._more_wrong, self._more_right, self._asked = [], [], set()
@@ -245,13 +245,23 @@ def _next(left: list[Wrong], mixed: dict[Wrong, list[Diagnosis]]) -> tuple[Wrong
     return None
 
 
+def _merged(found: list[Diagnosis]) -> list[Diagnosis]:
+    """Part of a fault whose condition we cannot tell may have looked like a fault of its own."""
+    kept = list(found)
+    for whole in (d for d in found if _is_specific(d.evidence) and not d.fit.condition.exact):
+        for part in (d for d in found if d is not whole and d in kept and whole in kept):
+            if all(map(whole.evidence.explains, spread(part.cases, 20))):
+                whole.cases.extend(part.cases)
+                kept.remove(part)
+    return kept
+
+
 def _blamed(suspect: Suspect | None, cases: list[Wrong], seen: Cause) -> Cause:
     """The commonest symptom, and the rule that explains it."""
     causes = Counter(cause for wrong in spread(cases, 12) for cause in wrong.causes)
     if suspect is None:
         causes = Counter({c: n for c, n in causes.items() if c.symptom == seen.symptom} or [seen])
     [(cause, _)] = causes.most_common(1)
-    if suspect is None or suspect.kind is Kind.HOUSE_RULE:
+    if suspect is None or (rule := suspect.rule) is None:
         return cause
-    rule = suspect.name if suspect.kind is Kind.LAPSE else suspect.name.replace("_", "-")
     return next((other for other in causes if other.rule == rule), cause._replace(rule=rule))

@@ -23,6 +23,8 @@ def title(finding: Finding) -> str:
 
 def diagnosis(finding: Finding) -> Iterator[str]:
     """What the engine does and when, in sentences."""
+    if finding.option and setting_text(finding.option) in (finding.explanation or ""):
+        return  # the comparison ends with just that
     if finding.explanation:
         yield finding.explanation
     if when := finding.when:

@@ -71,7 +71,6 @@ class Run:
         self._variations, self._seeds = Variations(self.record, seed), count(seed)
         #: By digest, each failure with the wrong answer that it comes of, if that was looked for.
         self._failed: dict[str, tuple[Failure, Wrong | None]] = {}
-        self._right: list[Exchange] = []
         self._walks = Counter[bool]()
 
     def of(self, first: Exchange, cases: Iterable[Case]) -> Conformance:
@@ -111,12 +110,15 @@ class Run:
         return asked, self._first_mistake()
 
     def _first_mistake(self) -> FirstMistake | None:
+        record = self.record
         wrong = [w.exchange for _, w in self._failed.values() if w and not w.known]
-        return first_mistake(self.rules, wrong[: _EARLY * 2], self._right)
+        stride = 1 + (len(wrong) + len(record.passed)) // (_EARLY + 1)
+        passed = record.passed[::stride] if wrong else []
+        right = [record.as_reported(record.judge, *case[:2]) for case in passed]
+        return first_mistake(self.rules, wrong[::stride], right)
 
     def _note_pass(self, case: Case, exchange: Exchange) -> None:
-        if len(self._right) < _EARLY:
-            self._right.append(exchange)
+        if len(self.record.passed) < _EARLY:
             self.record.note(exchange)
         if len(self.record.passed) < _MOST_PASSED:
             self.record.passed.append(case)
@@ -171,11 +173,10 @@ class Run:
                 first,
                 lambda wrong: _symptoms(wrong) == _symptoms(first) and diagnosis.owns(wrong),
             )
-        words = when_words(fit)
         finding = self._finding(cause, cases, *example).with_change(change)
         return finding._replace(
             explanation=evidence.suspect and explanation(self.rules, evidence.suspect),
-            when=When(fit.condition, words, confirmed) if words else None,
+            when=When(fit.condition, when_words(fit), confirmed),
         )
 
     def _finding(

@@ -16,15 +16,15 @@ from rulespec.variants.loading import load_variant
 
 HOUSE_RULE = "as-the-engine"
 _PLAIN_TABLES = ("forbid", "again", "hand_over")
-#: What a duty may ask for.
+#: What a duty may ask for, and the duty's name. Where one of ours is meant, it is that one's.
 DEMANDS = {
-    "captures": "to capture",
-    "origin == 0": "to enter",
-    "origin == 1": "to leave the start field",
-    "0 < origin <= track and at(mover, origin) > 1": "to open a pair",
-    "target > track": "to move in the goal, or into it",
-    "target == last": "to reach the last goal field",
-    "origin == front(mover)": "to move the front piece",
+    "captures": "capture",
+    "origin == 0": "enter",
+    "origin == 1": "leave-start",
+    "0 < origin <= track and at(mover, origin) > 1": "open-pair",
+    "target > track": "move-in-goal",
+    "target == last": "finish",
+    "origin == front(mover)": "move-front-piece",
 }
 
 
@@ -45,6 +45,13 @@ class Suspect(NamedTuple):
     @property
     def key(self) -> str:
         return f"{self.kind} {self.name} {self.change}"
+
+    @property
+    def rule(self) -> str | None:
+        """The one to blame, if it tells."""
+        if self.kind is not Kind.HOUSE_RULE:
+            return self.name if self.kind is Kind.LAPSE else self.name.replace("_", "-")
+        return DEMANDS[self.change["prefer"][HOUSE_RULE]["when"]] if self.name == "prefer" else None
 
     @property
     def is_about_duties(self) -> bool:

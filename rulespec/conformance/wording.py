@@ -3,14 +3,14 @@
 from typing import Any
 
 from rulespec.conformance.evidence import Fit, View
-from rulespec.conformance.suspects import DEMANDS, HOUSE_RULE, Kind, Suspect
+from rulespec.conformance.suspects import HOUSE_RULE, Kind, Suspect
 from rulespec.game.lapses import sentence
 from rulespec.game.notation import compact
 from rulespec.game.ruleset import Rules
 
 _HOUSE_RULES = {
     "forbid": "It forbids moves that the rules allow.",
-    "prefer": "It has a duty that the rules lack: {demand}.",
+    "prefer": "It imposes the duty {rule} where the rules do not.",
     "again": "It lets the mover roll again.",
     "hand_over": "It ends the mover's turn.",
     "offer": "It lets a piece go to `{to}`.",
@@ -38,14 +38,13 @@ def explanation(rules: Rules, suspect: Suspect) -> str:
     if suspect.kind is Kind.OPTION:
         return f"It plays as with {setting_text(suspect.change)}."
     entry = suspect.change[suspect.name][HOUSE_RULE]
-    return _HOUSE_RULES[suspect.name].format(demand=DEMANDS.get(entry["when"]), **entry)
+    return _HOUSE_RULES[suspect.name].format(rule=suspect.rule, **entry)
 
 
 def when_words(fit: Fit) -> str:
-    """Empty if the wrong answers have nothing in common that the right ones lack."""
     view, condition = fit
     if not condition.tests:
-        return "Always." if condition.exact else ""
+        return "Every time." if condition.exact else "Only sometimes, with no simple condition."
     is_of_due = view is View.DUE and any(test.trait.of_move for test in condition.tests)
     start = "For the move that is due, only" if is_of_due else "Only"
     return f"{start} when {condition.words}{'' if condition.exact else ', but not always then'}."
