@@ -1,6 +1,7 @@
 """The server, the suite, exported source and perft."""
 
 import json
+import math
 import subprocess
 import sys
 from functools import cache
@@ -17,11 +18,15 @@ import rulespec
 from rulespec.conformance.comparison import agrees
 from rulespec.game.explain import protocol_moves
 from rulespec.game.generated import Engine
+from rulespec.game.lapses import lapsed
 from rulespec.game.notation import position_json
 from rulespec.game.play import play_through
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
-from rulespec.oracles.suite import sample
+from rulespec.oracles.hunting import Hunt
+from rulespec.oracles.suite import VARIED, sample
+from rulespec.questions.asking import GameExplorer
+from rulespec.support.budget import Budget
 
 DOCS = Path(__file__).parents[1] / "docs"
 SERVE = [sys.executable, "-m", "rulespec", "oracle", "serve"]
@@ -94,8 +99,68 @@ def test_each_case_is_reachable_and_different():
 
 def test_what_is_proved_uncoverable():
     never = suite_of("dont-be-angry").uncoverable()
-    assert "lands-on-pair-of-1 player=0 at=2" in never
-    assert "lands-on-1 player=0 at=2" not in never
+    assert "lands-on-pair-of-1 player=0 at=track" in never
+    assert "entry-roll while own-in-goal-lane" not in never
+    assert "fires-win while own-in-yard" in never
+
+
+@pytest.mark.slow
+def test_no_play_meets_a_goal_that_is_proved_uncoverable():
+    """Three players on four seats, so that no two seats are alike."""
+    suite = rulespec.generate_suite(rulespec.load_variant("ludo", players=3, pieces=2, goal=2))
+    selection = suite.selection
+    hunt = Hunt(GameExplorer(suite.rules, Budget(math.inf), 1), selection.goals, 60)
+    hunt.run(60)
+    assert hunt.met.sum() > 2000
+    assert not ((hunt.met | selection.hunt.met) & selection.uncoverable).any()
+
+
+@pytest.mark.slow
+def test_few_goals_stay_open_and_the_suite_names_them():
+    suite = suite_of("parchis")
+    counts = suite.coverage().values()
+    goals, left = sum(sum(n.values()) for n in counts), suite.open_goals()
+    assert len(left) == sum(n["open"] for n in counts) < goals / 100
+    assert not set(left) & {*suite.uncoverable(), *(tag for case in suite for tag in case.tags)}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rule", "when"),
+    [
+        ("pair-blocks", "bonus == 10 and mover == 2"),
+        ("two-per-field", "sixes == 2 and in_goal(mover + 1) == 2"),
+        ("entry-overrides", "in_goal(mover) == 2"),
+    ],
+)
+def test_the_questions_catch_a_rule_that_is_ignored_only_while(rule, when):
+    suite = suite_of("parchis")
+    right, faulty = Engine(suite.rules), Engine(lapsed(suite.rules, rule, when))
+    assert any(right.rows(p, roll) != faulty.rows(p, roll) for p, roll, *_ in suite.questions())
+
+
+@pytest.mark.slow
+def test_the_file_has_a_bonus_step_that_leaves_a_pair_closed_after_a_six():
+    """An engine might apply the duty to open a pair here too."""
+    tags = {tag for case in suite_of("parchis") for tag in case.tags}
+    assert {"spares-a-pair while again=1", "spares-a-pair while bonus=20"} <= tags
+
+
+def test_the_questions_are_the_files_cases_and_then_as_many_as_are_wanted():
+    suite = suite_of("danish")
+    written, asked = list(suite), list(suite.questions())
+    covering = sum(case.tags != ("random",) for case in written)
+    assert asked[: len(written)] == written
+    assert len({(case.position, case.roll) for case in asked}) == len(asked) == covering + VARIED
+    assert len(list(suite.questions(7))) == covering + 7
+
+
+def test_house_rules_may_have_the_names_of_groups():
+    forbid = {"free": "origin == 3 and roll == 2", "lands-on-own": "origin == 4 and roll == 2"}
+    variant = rulespec.load_variant("trouble", players=2, pieces=1, forbid=forbid)
+    suite = rulespec.generate_suite(variant)
+    assert {(3, 2), (4, 2)} <= {(max(c.position.pieces[c.position.turn]), c.roll) for c in suite}
+    assert not (suite.selection.hunt.met & suite.selection.uncoverable).any()
 
 
 def test_the_file_fits_its_schema_and_the_same_seed_gives_the_same_bytes(run, tmp_path):

@@ -4,7 +4,7 @@ A group is a condition on one candidate move and some features of it. Each combi
 features' values, for each mover, is a goal. Opponents are counted from the mover: 1 sits next.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import prod
 from typing import NamedTuple
@@ -38,6 +38,8 @@ _PLACES = ("last_moved", "bonus")
 class Feature(NamedTuple):
     value: Int
     size: int
+    #: What tags call its values, if not by their numbers.
+    labels: Sequence[object] = ()
 
 
 class Group(NamedTuple):
@@ -54,7 +56,7 @@ class Group(NamedTuple):
     def key(self) -> Int:
         """The number of the goal that the candidate meets, if the group applies."""
         key: Int = 0
-        for value, size in self.features.values():
+        for value, size, _ in self.features.values():
             key = key * size + value
         return key
 
@@ -62,7 +64,7 @@ class Group(NamedTuple):
         parts = []
         for name, feature in reversed(self.features.items()):
             key, value = divmod(key, feature.size)
-            parts.append(f"{name}={value}")
+            parts.append(f"{name}={feature.labels[value] if feature.labels else value}")
         return " ".join([self.name, f"player={mover}", *reversed(parts)])
 
 
@@ -89,6 +91,10 @@ def _up_to(highest: int, value: Value) -> Feature:
     return Feature(where(number < 0, 0, minimum(number, highest)), highest + 1)
 
 
+def _named(labels: Sequence[object], value: Value) -> Feature:
+    return _up_to(len(labels) - 1, value)._replace(labels=labels)
+
+
 class _Groups:
     def __init__(self, judged: Judged) -> None:
         self.step, self.candidate, self.board = (
@@ -104,15 +110,17 @@ class _Groups:
         """The yard, the start field, the track, its last field, each goal field, and beyond."""
         board = self.board
         on_track = where(place == board.track, 3, minimum(place, 2))
-        return _up_to(
-            board.goal + 4, where(board.in_goal(place), place - board.track + 3, on_track)
-        )
+        goal = [f"goal-{number}" for number in range(1, board.goal + 1)]
+        labels = ["yard", "start", "track", "track-end", *goal, "beyond"]
+        return _named(labels, where(board.in_goal(place), place - board.track + 3, on_track))
 
     def _face(self) -> Feature:
         throw, faces = self.step.throw, self.step.rules.faces
         part = self.candidate.part
         number = total(part.face > face for face in faces[:-1])
-        return _up_to(len(faces), where(throw.is_bonus | part.is_sum, len(faces), number))
+        return _named(
+            [*faces, "bonus-or-sum"], where(throw.is_bonus | part.is_sum, len(faces), number)
+        )
 
     def rules(self) -> Iterator[Group]:
         zones = {"from": self._zone(self.candidate.origin), "to": self._zone(self.candidate.stop)}
@@ -356,4 +364,5 @@ def _level(highest: int, value: Int) -> Feature:
     """The first few values of a counter, those after them as one, and the last two."""
     if highest <= 8:
         return _up_to(highest, value)
-    return _up_to(8, where(value >= highest - 1, value - highest + 8, minimum(value, 6)))
+    labels = [*range(6), "more", highest - 1, highest]
+    return _named(labels, where(value >= highest - 1, value - highest + 8, minimum(value, 6)))

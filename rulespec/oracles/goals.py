@@ -1,10 +1,11 @@
 """All goals of a variant by number, and which of them a candidate meets.
 
 The groups' goals come first. Then each subject has one for each context: a rule that decides, or
-a near miss, while something else is the case. Only some of those are declared as coverage goals.
+a near miss, while something else is the case. Those with a detail are sought, but not declared.
 """
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,12 @@ _WORD = 4  # such rows in 64 bits
 
 def _distinct(named: Iterable[tuple[str, Bool]], known: Iterable[Bool] = ()) -> dict[str, Bool]:
     """Without those that are plainly true or false, or the same as an earlier one."""
-    seen, kept = set(map(id, known)), {}
+    seen, kept = set(map(id, known)), dict[str, Bool]()
     for name, holds in named:
         if isinstance(holds, Term) and id(holds) not in seen:
             seen.add(id(holds))
-            kept[name] = holds
-    return dict(kept)
+            kept[f"{name}-{len(kept)}" if name in kept else name] = holds
+    return kept
 
 
 class Goals:
@@ -35,10 +36,9 @@ class Goals:
         judged = Judged(model.step)
         self.groups, self.turn = groups(judged), model.before.turn
         self.players = len(model.rules.board.players)
-        #: The subjects and the contexts of the pairs that are declared.
-        self.deciders = _distinct(contexts.deciders(judged))
+        self.subjects = _distinct(chain(contexts.deciders(judged), contexts.near_misses(judged)))
+        #: The contexts of the pairs that are declared.
         self.circumstances = _distinct(contexts.circumstances(judged))
-        self.subjects = self.deciders | _distinct(contexts.near_misses(judged))
         details = _distinct(contexts.details(judged), self.circumstances.values())
         self.contexts = self.circumstances | {f"({name})": holds for name, holds in details.items()}
         #: The first goal of each group, and then that of the pairs.
@@ -46,18 +46,19 @@ class Goals:
         self.size = int(self.firsts[-1]) + len(self.subjects) * len(self.contexts)
         self.declared = np.zeros(self.size, bool)
         self.declared[: self.firsts[-1]] = True
-        self.pairs(self.declared)[: len(self.deciders), : len(self.circumstances)] = True
+        self.pairs(self.declared)[:, : len(self.circumstances)] = True
 
     def pairs(self, by_goal: Array) -> Array:
         """A view of the pairs' part, by subject and context."""
         return by_goal[self.firsts[-1] :].reshape(len(self.subjects), len(self.contexts))
 
-    def by_group(self) -> dict[str, Array]:
-        """The declared goals."""
+    def by_group(self) -> list[tuple[str, Array]]:
+        """The declared goals. A house rule may give two groups one name."""
         numbers = np.arange(self.size)
-        parts = zip(self.groups, np.split(numbers, self.firsts[1:]), strict=False)
-        rows = zip(self.deciders, self.pairs(numbers)[:, : len(self.circumstances)], strict=False)
-        return {group.name: part for group, part in parts} | {f"{n}-while": row for n, row in rows}
+        names = [*(group.name for group in self.groups), *(f"{n}-while" for n in self.subjects)]
+        of_groups = np.split(numbers, self.firsts[1:])[:-1]
+        of_pairs = self.pairs(numbers)[:, : len(self.circumstances)]
+        return list(zip(names, [*of_groups, *of_pairs], strict=True))
 
     def tag(self, goal: int) -> str:
         index = int(np.searchsorted(self.firsts, goal, side="right")) - 1

@@ -20,7 +20,7 @@ class Hunt:
     def __init__(self, explorer: GameExplorer, goals: Goals, most_spells: int) -> None:
         self.goals, self.budget, self.rng = goals, explorer.budget, explorer.rng.spawn(1)[0]
         self.player = Player(explorer.model, explorer.machine, goals.observed())
-        self.player.kernel.compile()
+        self.player.kernel.expect(most_spells * SPELL * LANES * TRIES)
         self.tree = Tree(explorer.machine, most_spells * SPELL * LANES)
         self._play, self.spells = Play(self.player, self.tree, self.rng), 0
         #: For each goal: how many cases it has, the spell of the first, and the node of the last.

@@ -46,11 +46,11 @@ class Question(NamedTuple):
 
 
 def questions(goals: Goals) -> Iterator[Question]:
-    numbers = iter(goals.by_group().items())
+    numbers = iter(goals.by_group())
     for group, (name, own) in zip(goals.groups, numbers, strict=False):
         yield Question(name, own.reshape(goals.players, -1), group.applies, [group.key], True)
     readings = list(goals.circumstances.values())
-    for subject, (name, own) in zip(goals.deciders.values(), numbers, strict=True):
+    for subject, (name, own) in zip(goals.subjects.values(), numbers, strict=True):
         yield Question(name, np.tile(own, (goals.players, 1)), subject, readings, False)
 
 
@@ -91,7 +91,7 @@ class Proving:
         terms = [question.applies, *question.readings, self._given, *self._facts[True]]
         for players, cases in alike(self._splitter, terms) if never.any() else ():
             # What is met for one of these players cannot be impossible for another.
-            asked = never[players].all(axis=0)
+            asked = np.logical_and.reduce(never[players])
             never[players] &= self._excluded(question, cases, asked, exact)
         return np.setdiff1d(question.goals, question.goals[~never])
 

@@ -22,8 +22,9 @@ from rulespec.support.caching import cached
 from rulespec.terms.arrays import Array
 from rulespec.terms.graph import size_of
 
-#: Play comes in stints of at most so many spells, and shorter ones where games are short.
-_STINT = 32
+#: Play comes in stints of at most so many spells. They are shorter where games are short, and
+#: where a step has more than so many terms.
+_STINT, _TERMS = 32, 14_000
 #: It ends after so many stints, or after one that has met no more than this share of the goals.
 _MOST_STINTS, _FEW = 9, 1 / 5000
 #: The second pass of proofs takes as many groups as have so many terms in all.
@@ -34,7 +35,8 @@ class Selection:
     def __init__(self, explorer: GameExplorer) -> None:
         self.explorer, self.goals = explorer, Goals(explorer.model)
         self.uncoverable = np.zeros(self.goals.size, bool)
-        self._stint = min(_STINT, 4 + explorer.rules.board.total_way // 24)
+        affordable = 1 + _STINT * _TERMS // size_of(*self.goals.observed(), explorer.system.listed)
+        self._stint = min(_STINT, affordable, 4 + explorer.rules.board.total_way // 24)
         self.hunt = hunt = Hunt(explorer, self.goals, _MOST_STINTS * self._stint)
         with provers(explorer.budget) as pool:
             hunt.run(self._stint)
@@ -62,7 +64,7 @@ class Selection:
         """Once is quicker than for each rule."""
         is_seen = self.goals.pairs(met).sum(axis=0) > 0
         never = proving.impossible(is_seen, True, of_circumstances(self.goals))
-        self.goals.pairs(self.uncoverable)[: len(self.goals.deciders), never] = True
+        self.goals.pairs(self.uncoverable)[:, never] = True
 
     def _prove(
         self, pool: Executor, proving: Proving, asked: list[Question], met: Array, exact: bool
@@ -85,7 +87,7 @@ class Selection:
     def fewest(self) -> Iterator[tuple[Pick, list[int]]]:
         """Greedy set cover: each pick with the goals that it adds, the most useful first."""
         nodes, chances = self.hunt.firsts()
-        met, cases = self._met(nodes, chances, self.goals.declared)
+        met, cases = self._met(nodes, chances)
         goals: list[set[int]] = [set() for _ in nodes]
         for goal, case in zip(met.tolist(), cases.tolist(), strict=True):
             goals[case].add(goal)
@@ -110,13 +112,13 @@ class Selection:
     def _varied(self) -> Array:
         return self.hunt.varied()
 
-    def _met(self, nodes: Array, chances: Array, wanted: Array) -> tuple[Array, Array]:
-        """Each wanted goal that any candidate of a case meets, and the number of that case."""
+    def _met(self, nodes: Array, chances: Array) -> tuple[Array, Array]:
+        """Each declared goal that any candidate of a case meets, and the number of that case."""
         columns = self.hunt.tree.columns(nodes, chances)
         tables = (
             np.vstack([columns, np.full_like(columns[:1], choice)])
             for choice in self.explorer.system.choices
         )
-        found = [self.goals.met(self.hunt.player.observe(table), wanted) for table in tables]
+        found = [self.goals.met(self.hunt.player.observe(table)) for table in tables]
         goals, cases = map(np.concatenate, zip(*found, strict=True))
         return goals, cases

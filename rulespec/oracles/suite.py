@@ -92,10 +92,12 @@ class Suite:
         """For each group of goals: how many are covered, proved uncoverable, and left open."""
         kinds = {"covered": self._covered, "uncoverable": self.selection.uncoverable}
         kinds["open"] = self._open
-        return {
-            name: {kind: int(flags[goals].sum()) for kind, flags in kinds.items()}
-            for name, goals in self.selection.goals.by_group().items()
-        }
+        report: dict[str, dict[str, int]] = {}
+        for name, goals in self.selection.goals.by_group():
+            counts = report.setdefault(name, dict.fromkeys(kinds, 0))
+            for kind, flags in kinds.items():
+                counts[kind] += int(flags[goals].sum())
+        return report
 
     @property
     def _open(self) -> Array:
