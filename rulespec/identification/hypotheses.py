@@ -56,6 +56,7 @@ class Hypothesis:
     def __init__(self, variant: Variant) -> None:
         self.variant, self.rules = variant, Rules(variant)
         self._misfits: dict[Evidence, float | None] = {}
+        self._sights: dict[Evidence, tuple[float | None, bool]] = {}
         self._rows: dict[Evidence, list[Row]] = {}
 
     @cached
@@ -94,11 +95,20 @@ class Hypothesis:
     def misfit(self, evidence: Evidence) -> float | None:
         """None if the engine answered a question that is impossible by these rules."""
         if evidence not in self._misfits:
-            try:
-                self._misfits[evidence] = self._misfit(self.as_read(evidence))
-            except InputError:
-                self._misfits[evidence] = None if "moves" in evidence.exchange.answer else 0
+            misfit, is_about_turn = self.at_first_sight(evidence)
+            # Idle steps move no piece, and looking for them takes time.
+            is_right = is_about_turn and self.judge.is_right(self.as_read(evidence))
+            self._misfits[evidence] = _OTHER_STEPS if is_right else misfit
         return self._misfits[evidence]
+
+    def at_first_sight(self, evidence: Evidence) -> tuple[float | None, bool]:
+        """The misfit step for step, and whether only the turn and the counters are wrong."""
+        if evidence not in self._sights:
+            try:
+                self._sights[evidence] = self._compared(self.as_read(evidence))
+            except InputError:
+                self._sights[evidence] = None if "moves" in evidence.exchange.answer else 0, False
+        return self._sights[evidence]
 
     def as_read(self, evidence: Evidence) -> Exchange:
         position, roll, answer = evidence.exchange
@@ -109,18 +119,14 @@ class Hypothesis:
         position = self.read({"pieces": position.pieces, "turn": position.turn, **counters})
         return Exchange(position, checked_roll(self.rules, position, roll), answer)
 
-    def _misfit(self, exchange: Exchange) -> float:
-        judge = self.judge
-        ours = judge.expected(exchange)
+    def _compared(self, exchange: Exchange) -> tuple[float, bool]:
+        ours, theirs = self.judge.expected(exchange), exchange.answer.get("moves") or []
         if agrees(ours, exchange.answer):
-            return 0
-        theirs = exchange.answer.get("moves") or []
-        # Idle steps move no piece, and looking for them takes time.
-        if _distance(ours, theirs, set()) == 0 and judge.is_right(exchange):
-            return _OTHER_STEPS
+            return 0, False
         reported = {key for move in theirs for key in move["next"]}
         known = {*COUNTERS, *(key for move in ours for key in move["next"])}
-        return WRONG + sqrt(1 + _distance(ours, theirs, reported & known))
+        distance = _distance(ours, theirs, reported & known)
+        return WRONG + sqrt(1 + distance), not _distance(ours, theirs, set())
 
 
 def _distance(ours: Moves, theirs: Moves, keys: set[str]) -> int:

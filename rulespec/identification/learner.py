@@ -1,7 +1,7 @@
 """Mending a guess, one change at a time, until it explains the answers that it got wrong."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, product
+from itertools import chain, product
 
 from rulespec.game.rules import OPTIONS
 from rulespec.game.variant import Variant
@@ -9,6 +9,7 @@ from rulespec.identification.hypotheses import Evidence, Hypothesis
 from rulespec.identification.rivals import (
     Change,
     applied,
+    bears_on_turn,
     changes,
     double_changes,
     is_idle,
@@ -21,6 +22,7 @@ _LESSONS = 8  # wrong answers that are learned from at once
 _PATIENCE = 150  # further questions after a wrong answer, in search of more
 _CHECKS = 40  # right answers that a change must keep right
 _CLUES = 3  # wrong answers for which each kind of change is tried
+_MOST_TRIED = 5  # of the changes that explain one answer
 _NOISE = 0.05
 
 
@@ -79,7 +81,8 @@ class Learner:
     def _better(self, thorough: bool) -> Hypothesis | None:
         self.budget.report("looking for rules that fit the answers")
         wrong, hopeful = list(filter(self.guess.is_wrong, self._misfits)), []
-        for is_bold, clue in product((False, True), wrong[: _CLUES if thorough else 2]):
+        searches = product((False, True), wrong[:_CLUES])
+        for is_bold, clue in searches if thorough else product([False], wrong[:2]):
             for rank, other in enumerate(self._explaining(self.guess, clue, wrong, is_bold)):
                 if (setback := self._setback(other, wrong)) is None:
                     return other
@@ -99,19 +102,26 @@ class Learner:
         self, guess: Hypothesis, clue: Evidence, wrong: list[Evidence], is_bold: bool
     ) -> list[Hypothesis]:
         """The changes that bring the guess nearer to one answer, the best for all of them first."""
-        v, now = guess.variant, guess.misfit(clue) or 0
+        v, (now, is_about_turn) = guess.variant, guess.at_first_sight(clue)
         presets = (whole(source, v) for source in self.sources)
         single = chain(changes(v, self.sources, clue.exchange), presets)
+        some = double_changes(v, clue.exchange) if is_bold else single
         nearer = [
             other
-            for other in self._made(guess, double_changes(v, clue.exchange) if is_bold else single)
-            if (is_bold if (misfit := other.misfit(clue)) is None else misfit < now - _NOISE)
+            for other in self._made(guess, filter(bears_on_turn, some) if is_about_turn else some)
+            for misfit, _ in [other.at_first_sight(clue)]
+            if (is_bold if misfit is None else misfit < (now or 0) - _NOISE)
         ]
         # Another board changes so much that it often seems nearer, so it must be just right.
-        nearer += [h for h in self._made(guess, other_boards(self.start)) if h.misfit(clue) == 0]
-        few = wrong[: 2 * _LESSONS]
-        nearer.sort(key=lambda h: (sum(self._misfit(h, e) for e in few), h.counts_more_than(guess)))
-        return list(islice(nearer, 8))
+        boards = self._made(guess, other_boards(self.start))
+        nearer += [other for other in boards if other.at_first_sight(clue)[0] == 0]
+
+        def rank(other: Hypothesis) -> tuple[float, bool]:
+            misfits = ((other.at_first_sight(e)[0], self._misfits[e]) for e in wrong[:_LESSONS])
+            total = sum(old if new is None else new for new, old in misfits)
+            return total, other.counts_more_than(guess)
+
+        return sorted(nearer, key=rank)[:_MOST_TRIED] if len(nearer) > 1 else nearer
 
     def _made(self, guess: Hypothesis, some: Iterable[Change]) -> Iterator[Hypothesis]:
         return map(Hypothesis, applied(guess.variant, some))

@@ -45,6 +45,10 @@ _COMPANIONS = _DETAILS | {
     "own_landing": ["two_per_field"],
     "overshoot": ["goal_jump"],
 }
+#: What has a say in who rolls next, and in the counters.
+_TURN = {"tries", "tries_when", "again_on", "again_after", "again_needs", "third_six", "goal_kind"}
+_TURN |= {"third_six_recalls", "capture_bonus", "finish_bonus", "doubles_play", "sum_for", *HOUSE}
+_TURN |= {"teams", "partner_moves", "play_on"}
 _OFF = {"tries": 1, "dice": 1}
 
 
@@ -65,7 +69,7 @@ def applied(variant: Variant, changes: Iterable[Change]) -> Iterator[Variant]:
         with suppress(InputError):
             options = checked_layer({key: change[key] for key in change if key not in house})
             other = build(vars(variant) | _implied(options) | options | house)
-            if (text := repr(other)) not in seen and Rules(other).opening:
+            if (text := repr(other)) not in seen and (not other.opening or Rules(other).opening):
                 seen.add(text)
                 yield other
 
@@ -101,6 +105,10 @@ def is_idle(v: Variant, name: str) -> bool:
         return {*v.enter_on} <= {1} and 1 not in v.distances
     owners = [owner for owner, details in _DETAILS.items() if name in details]
     return bool(owners) and all(getattr(v, o) == _OFF.get(o, OPTIONS[o].default) for o in owners)
+
+
+def bears_on_turn(change: Change) -> bool:
+    return not _TURN.isdisjoint(change)
 
 
 def double_changes(v: Variant, clue: Exchange) -> Iterator[Change]:

@@ -87,7 +87,9 @@ class Walker:
         face = random.choice(faces_of(roll))
         rows = [self._idle() for _ in board.players]
         anywhere = [random.randint(START, board.last) for _ in range(4)]
-        origin = random.choice([YARD, START, board.last - random.randint(0, 8), *anywhere])
+        last_free = board.last if board.has_finish else board.last - board.pieces + 1
+        late = [board.last - random.randint(0, 8), max(START, last_free - face)]
+        origin = random.choice([YARD, START, *late, *anywhere])
         end = origin + face if origin or self.rules.variant.entry == "walk" else START
         spots = [origin, origin, end, end, end, end, end - 1, origin - face, START, anywhere[0]]
         placed = [(turn, origin)]
