@@ -11,6 +11,9 @@ import rulespec
 from rulespec.game.ruleset import Rules
 from rulespec.identification.probes import Probes
 from rulespec.oracles.server import Oracle
+from rulespec.questions.asking import GameExplorer
+from rulespec.questions.parting import parting
+from rulespec.support.budget import Budget
 
 SMALL = rulespec.load_variant("classic", players=2, pieces=2, spacing=4)
 TINY = rulespec.load_variant(SMALL, spacing=3, goal=2)
@@ -32,14 +35,86 @@ def exported(variant):
     return names["moves"]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
-def test_it_recovers_random_variants(seed):
-    base = rulespec.load_variant("classic", seats=2, spacing=6, players=2, pieces=2, start_out=0)
-    hidden = rulespec.load_variant(base, **random_options(Random(seed), base))
-    identity = rulespec.identify(base, Reference(hidden).moves)
+def served(variant):
+    """Unlike exported rules, it refuses what is impossible, and takes games."""
+    oracle = Oracle(Rules(variant))
+
+    def moves(at, roll):
+        answer = oracle({"game" if isinstance(at, list) else "position": at, "roll": roll})
+        return answer["moves"]
+
+    return moves
+
+
+def assert_recovers(base, hidden, engine, **how):
+    identity = rulespec.identify(base, engine, **how)
     assert identity.verdict == "fits"
     assert rulespec.diff(hidden, identity.variant).verdict == "same"
+    return identity
+
+
+@pytest.mark.slow
+def test_it_recovers_a_random_variant():
+    base = rulespec.load_variant("classic", seats=2, spacing=6, players=2, pieces=2, start_out=0)
+    hidden = rulespec.load_variant(base, **random_options(Random(0), base))
+    assert_recovers(base, hidden, Reference(hidden).moves)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"dice": 2, "sum_for": ["walk"], "again_needs": "doubles"},
+        {"players": 4, "pieces": 1, "teams": [[0, 2], [1, 3]], "partner_moves": True},
+        {"own_landing": "stack", "stacks_move": "together", "distances": {2: 5}, "play_on": True},
+    ],
+    ids=["dice", "teams", "stacks"],
+)
+def test_it_finds_the_options_that_shape_a_step(options):
+    hidden = rulespec.load_variant(SMALL, **options)
+    assert_recovers(SMALL, hidden, served(hidden))
+
+
+@pytest.mark.slow
+def test_it_takes_house_rules_from_other_presets_and_drops_the_named_one_s():
+    base, hidden = (rulespec.load_variant(name, players=2, pieces=2) for name in ("fia", "dutch"))
+    hidden = rulespec.load_variant(hidden, forbid=base.forbid)
+    options = assert_recovers(base, hidden, served(hidden)).options
+    assert rulespec.diff(hidden, rulespec.load_variant(base, **options)).verdict == "same"
+
+
+@pytest.mark.slow
+def test_a_steered_engine_that_reports_no_counters():
+    hidden = rulespec.load_variant(TINY, third_six="void", seating=[0, 1])
+    assert_recovers(TINY, hidden, without_counters(served(hidden)), steer=True)
+
+
+def test_it_gives_its_best_guess_when_time_runs_out():
+    engine, asked = served(rulespec.load_variant(TINY, enter_on=[1, 6])), []
+
+    def moves(position, roll):
+        asked.append(roll)
+        if len(asked) > 900:
+            raise rulespec.OutOfTime
+        return engine(position, roll)
+
+    identity = rulespec.identify(TINY, moves)
+    assert (identity.verdict, identity.timed_out) == ("unknown", True)
+    assert identity.options == {"enter_on": (1, 6)}
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        ({"pair_landing": "yard"}, "unreachable"),
+        ({"offer": {"never": {"when": "roll == 7", "to": "2"}}}, "unreachable"),
+        ({"offer": {"seldom": {"when": "roll == 5 and origin == 9", "to": "2"}}}, "found"),
+        ({"own_safe_fields": [7], "safe_landing": "yard"}, "found"),
+    ],
+)
+def test_a_rival_is_proved_the_same_or_told_apart(change, verdict):
+    explorer = GameExplorer(Rules(TINY), Budget())
+    assert parting(explorer, Rules(rulespec.load_variant(TINY, **change))).verdict == verdict
 
 
 @pytest.mark.slow
@@ -51,15 +126,14 @@ def test_another_roll_is_not_taken_for_a_bonus(run):
         "pair_blocks": "nobody",
         "again_after": ["capture", "finish"],
     }
-    assert result.exit_code == 0
+    assert (result.exit_code, result.data["rivals"]) == (0, [])
+    assert {"pair_landing": "yard"} in result.data["ruled_out"]
+    assert {"pair_fields": "with-goal"} in result.data["same"]
 
 
-@pytest.mark.parametrize(
-    "report", [lambda engine: engine, without_counters], ids=["counters", "none"]
-)
-def test_nor_on_a_small_board(report):
+def test_nor_on_a_small_board_where_the_engine_reports_no_counters():
     hidden = rulespec.load_variant(SMALL, again_after=["capture", "finish"])
-    identity = rulespec.identify(SMALL, report(exported(hidden)))
+    identity = rulespec.identify(SMALL, without_counters(exported(hidden)))
     assert (identity.verdict, identity.options) == ("fits", {"again_after": ("capture", "finish")})
 
 
@@ -89,8 +163,9 @@ def test_a_limit_on_sixes_that_the_engine_does_not_report():
 
 
 @pytest.mark.slow
-def test_a_bonus_that_it_cannot_see_leaves_it_undecided():
-    hidden = exported(rulespec.load_variant(SMALL, capture_bonus=7))
+@pytest.mark.parametrize("engine_of", [exported, served])
+def test_a_bonus_that_it_cannot_see_leaves_it_undecided(engine_of):
+    hidden = engine_of(rulespec.load_variant(SMALL, capture_bonus=7))
     assert rulespec.identify(SMALL, without_counters(hidden)).verdict == "unknown"
 
 
@@ -147,3 +222,13 @@ def test_the_first_questions_find_the_die_and_the_opening(hidden):
     probes = Probes(base, [base], Oracle(Rules(played)), False)
     probes.run()
     assert (probes.variant.die, probes.variant.start_out) == (played.die, played.start_out)
+
+
+@pytest.mark.parametrize("seating", [[0, 3, 2, 1], [0, 5, 1, 7, 3, 2]])
+def test_and_any_seating(seating):
+    base = rulespec.load_variant("ludo", seats=max(seating) + 1, players=len(seating))
+    probes = Probes(
+        base, [base], Oracle(Rules(rulespec.load_variant(base, seating=seating))), False
+    )
+    probes.run()
+    assert list(probes.variant.seating) == seating

@@ -83,11 +83,14 @@ class Hypothesis:
             if not is_alike or other.judge.engine.rows(position, roll) != self._rows[evidence]:
                 yield evidence
 
-    def asked(self, evidence: Evidence) -> bool:
-        """Whether the question is one of its own, and the answer has moves."""
-        position, _, answer = evidence.exchange
-        is_own = list(position.counters) == list(self.rules.counters)
-        return is_own and "moves" in answer and self.misfit(evidence) is not None
+    def can_read(self, evidence: Evidence) -> bool:
+        return "moves" in evidence.exchange.answer and self.misfit(evidence) is not None
+
+    def own(self, answers: Iterable[Evidence]) -> list[Evidence]:
+        """Those whose questions it could have asked as they stand, player by player."""
+        names = list(self.rules.counters)
+        some = (e for e in answers if list(e.exchange.position.counters) == names)
+        return sorted(filter(self.can_read, some), key=lambda e: e.exchange.position.turn)
 
     def is_wrong(self, evidence: Evidence) -> bool:
         return (self.misfit(evidence) or 0) > WRONG

@@ -25,6 +25,7 @@ from rulespec.support.errors import OutOfTime
 from rulespec.variants.loading import load_variant
 
 _TRIALS = 12
+_ATTEMPTS = 3  # to learn from one trial
 _PRACTICE, _STEERED_PRACTICE = 1500, 600  # right answers in a row, before a trial
 
 
@@ -51,9 +52,9 @@ class Identity(NamedTuple):
     def verdict(self) -> Literal["fits", "differs", "unknown"]:
         if self.timed_out:
             return "unknown"
-        return (
-            "differs" if self.unexplained else "unknown" if self.rivals or self.doubtful else "fits"
-        )
+        if self.unexplained:
+            return "differs"
+        return "unknown" if self.rivals or self.doubtful else "fits"
 
     @property
     def options(self) -> dict[str, Any]:
@@ -143,11 +144,15 @@ class _Inquiry:
             learner.guess = trial.better
             return True
         wrong, learner.right = trial.wrong + trial.doubts, trial.right
-        if not (wrong and learner.learn(wrong)):
-            return False
-        self._practise(learner)
-        # A fault of the engine can pass for an option in a few answers, but not in all.
-        return sum(map(learner.guess.is_wrong, trial.right + wrong)) < len(wrong)
+        answers, before = trial.right + wrong, len(wrong)
+        for _ in range(_ATTEMPTS):
+            if not (wrong and learner.learn(wrong)):
+                break
+            self._practise(learner)
+            # A fault of the engine can pass for an option in a few answers, but not in all.
+            if len(wrong := list(filter(learner.guess.is_wrong, answers))) < before:
+                return True
+        return False
 
     def _practise(self, learner: Learner) -> None:
         seen: list[Variant] = []
@@ -158,10 +163,8 @@ class _Inquiry:
             if not learner.practise(walks, _STEERED_PRACTICE if self.steer else _PRACTICE):
                 break
         learner.simplify()
-        guess = learner.guess
-        has_two_sides = len(guess.rules.board.sides) == 2
-        if has_two_sides and not self.steer and self.probes.refuses_winner(guess.variant):
-            learner.guess = Hypothesis(load_variant(guess.variant, play_on=True))
+        if self.probes.refuses_winner(learner.guess.variant):
+            learner.guess = Hypothesis(load_variant(learner.guess.variant, play_on=True))
 
     def _tried(self, learner: Learner) -> Trial:
         guess = learner.guess
@@ -170,8 +173,9 @@ class _Inquiry:
             trial.ask_opening()
         trial.ask_cases()
         if not trial.wrong:
-            others = rivals.applied(guess.variant, rivals.changes(guess.variant, self.sources))
-            trial.face(others, learner.lessons + learner.right)
+            near = list(rivals.changes(guess.variant, self.sources))
+            near += self.probes.bonuses(guess.variant)
+            trial.face(rivals.applied(guess.variant, near), learner.lessons + learner.right)
         return trial
 
     def identity(self) -> Identity:
@@ -191,9 +195,7 @@ class _Inquiry:
 
 def _hint(hypotheses: list[Hypothesis], answers: list[Evidence]) -> str | None:
     for one in hypotheses:
-        possible = [
-            e for e in answers if one.misfit(e) is not None and "moves" in e.exchange.answer
-        ]
+        possible = [e for e in answers if one.can_read(e)]
         wrong = [one.as_read(e) for e in possible if one.is_wrong(e)]
         right = [one.as_read(e) for e in possible if not one.is_wrong(e)]
         if mistake := first_mistake(one.rules, wrong, right):

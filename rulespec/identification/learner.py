@@ -67,8 +67,7 @@ class Learner:
 
     def simplify(self) -> None:
         """Takes back each change that no answer calls for."""
-        guess = self.guess
-        right = sorted(filter(guess.asked, self.right), key=lambda e: e.exchange.position.turn)
+        guess, right = self.guess, self.guess.own(self.right)
         for change in self._reversions():
             for plainer in self._made(self.guess, [change]):
                 answers = chain(self.lessons, guess.sifted(plainer, right))

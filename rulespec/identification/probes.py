@@ -11,7 +11,7 @@ from rulespec.game.notation import position_json
 from rulespec.game.options import MAX_FACE
 from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
-from rulespec.identification.rivals import applied, whole
+from rulespec.identification.rivals import Change, applied, whole
 from rulespec.support.errors import InputError, quoted
 from rulespec.variants.loading import load_variant
 
@@ -125,15 +125,26 @@ class Probes:
     def refuses_winner(self, guess: Variant) -> bool:
         """With two sides, all that `play_on` changes is that no position names a winner."""
         board = board_of(guess)
+        if self.steer or len(board.sides) > 2:
+            return False
         home = [board.last - n * (not board.has_finish) for n in range(board.pieces)]
         rows = [home if p in board.sides[0] else [YARD] * board.pieces for p in board.players]
         over = {"pieces": rows, "turn": board.sides[0][0]}
-        roll = _roll(guess.die[0], guess.dice)
-        plain, named = (
-            "moves" in self.ask({"position": over | more, "roll": roll})
-            for more in ({}, {"winner": over["turn"]})
-        )
-        return plain and not named
+        plain, named = self._with(over, {"winner": over["turn"]}, _roll(guess.die[0], guess.dice))
+        return "moves" in plain and "moves" not in named
+
+    def bonuses(self, guess: Variant) -> Iterator[Change]:
+        """If the engine plays a bonus that it does not report, that passes for another roll."""
+        if guess.again_after and not (self.steer or guess.capture_bonus or guess.finish_bonus):
+            rows = [[YARD] * (guess.pieces - 1) + [int(p == 0)] for p in range(guess.players)]
+            for size in range(1, MAX_FACE + 1):
+                plain, told = self._with({"pieces": rows, "turn": 0}, {"bonus": size}, size)
+                if "moves" in told and told != plain:
+                    yield from ({"capture_bonus": size}, {"finish_bonus": size})
+                    return
+
+    def _with(self, position: dict[str, Any], more: dict[str, Any], roll: Any) -> list[Any]:
+        return [self.ask({"position": at, "roll": roll}) for at in (position, position | more)]
 
 
 def _roll(face: int, dice: int) -> int | list[int]:

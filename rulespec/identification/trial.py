@@ -92,7 +92,7 @@ class Trial:
                 self._put(position, roll, outcome.game.plies)
             if self.wrong:
                 return
-            self.doubts += [evidence] * (outcome.verdict == "unknown")
+            self.doubts += [evidence] * (outcome.verdict != "unreachable")
 
     def face(self, rivals: Iterable[Variant], known: list[Evidence]) -> None:
         """Settles each rival, until an answer shows that the guess is wrong."""
@@ -117,9 +117,8 @@ class Trial:
         """A counter that the engine does not report shows in the steps that read it."""
         if not rival.counts_more_than(self.guess):
             return False
-        for evidence in islice(
-            Walker(rival, self.ask, self.steer, Random(self.seed)).walks([0]), _OWN_STEPS
-        ):
+        walker = Walker(rival, self.ask, self.steer, Random(self.seed))
+        for evidence in islice(walker.walks([0]), _OWN_STEPS):
             if self.guess.is_wrong(evidence):
                 self.doubts.append(evidence)
                 return False
@@ -151,8 +150,7 @@ class _Answers:
     """The engine's answers so far, in an order in which a rival soon meets one that it fails."""
 
     def __init__(self, guess: Hypothesis, answers: list[Evidence]) -> None:
-        self.guess = guess
-        self._all = sorted(filter(guess.asked, answers), key=lambda e: e.exchange.position.turn)
+        self.guess, self._all = guess, guess.own(answers)
         #: Those that have refuted a rival come first.
         self._likely = answers[:: 1 + len(answers) // _LIKELY]
         self._by_place: dict[tuple[bool, int], list[Evidence]] = defaultdict(list)
