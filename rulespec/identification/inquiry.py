@@ -25,7 +25,7 @@ from rulespec.support.errors import OutOfTime
 from rulespec.variants.loading import load_variant
 
 _TRIALS = 12
-_ATTEMPTS = 3  # to learn from one trial
+_ATTEMPTS = 3  # to learn from one trial, or to get on from one guess
 _PRACTICE, _STEERED_PRACTICE = 1500, 600  # right answers in a row, before a trial
 
 
@@ -156,7 +156,7 @@ class _Inquiry:
 
     def _practise(self, learner: Learner) -> None:
         seen: list[Variant] = []
-        while seen.count(learner.guess.variant) < 2 and not learner.is_lost:
+        while seen.count(learner.guess.variant) < _ATTEMPTS and not learner.is_lost:
             seen.append(learner.guess.variant)
             walker = Walker(learner.guess, self.ask, self.steer, self.random)
             walks = walker.walks(learner.guess.rules.board.players)

@@ -41,14 +41,14 @@ class Learner:
         return sum(map(self.guess.is_wrong, self.lessons)) > 4 * _LESSONS
 
     def practise(self, answers: Iterable[Evidence], most: int) -> bool:
-        """Takes answers until a few are wrong. Says whether that gave a better guess."""
+        """Takes answers until a few are wrong. Says whether there is more to learn."""
         wrong, self.right = list[Evidence](), []
         for number, evidence in enumerate(answers):
             (wrong if self.guess.is_wrong(evidence) else self.right).append(evidence)
             most = min(most, number + _PATIENCE) if wrong else most
             if number >= most or len(wrong) >= _LESSONS:
                 break
-        return self.learn(wrong)
+        return self.learn(wrong) or bool(wrong)
 
     def learn(self, wrong: list[Evidence]) -> bool:
         """Without new wrong answers, it returns to old ones. Says whether the guess is better."""
