@@ -9,7 +9,7 @@ import pytest
 from reference import Reference
 
 import rulespec
-from rulespec.conformance.conditions import separating
+from rulespec.conformance.patterns import separating
 from rulespec.conformance.traits import Trait, traits_of
 from rulespec.game.explain import protocol_moves
 from rulespec.game.lapses import lapsed, rule_names
@@ -49,7 +49,7 @@ def playing(variant, **changes):
 
 
 def said(result):
-    return {(f.cause.rule, f.when.condition.expression) for f in result.findings}
+    return {(f.cause.rule, f.when.expression) for f in result.findings}
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_finding_names_the_rule_and_the_condition(conform, test, options, rule
     result = conform(PLAIN, sometimes(PLAIN, test, **options))
     [finding] = result.findings
     assert said(result) == {(rule, when)}
-    assert (finding.when.condition.exact, finding.when.confirmed > 0) == (True, True)
+    assert (finding.when.exact, finding.when.confirmed > 0) == (True, True)
     assert finding.cases == len(result.failures) == len(finding.to_json()["all_cases"])
     assert (finding.option, finding.game.position) == (None, finding.expected.position)
 

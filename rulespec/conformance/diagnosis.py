@@ -10,12 +10,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from rulespec.conformance.comparison import Exchange, Judge
-from rulespec.conformance.conditions import Condition
 from rulespec.conformance.evidence import Evidence, Fit, View, accounts_for
 from rulespec.conformance.mismatches import Cause
+from rulespec.conformance.patterns import Pattern
 from rulespec.conformance.record import Record, Wrong, spread
 from rulespec.conformance.suspects import (
-    Kind,
+    Deviation,
     Suspect,
     moving_suspects,
     rules_with,
@@ -31,7 +31,7 @@ _ROUNDS, _ASKED_AT_ONCE = 4, 250
 _MOST_SUSPECTS = 5  # for one cause
 _MOST_MIXED = 150  # answers with a known fault in them, in which another is looked for
 #: What an explanation without an exact condition is worth, beside one with.
-_VAGUE = {Kind.LAPSE: 0.9, Kind.OPTION: 0.5, Kind.HOUSE_RULE: 0.0, None: 0.1}
+_VAGUE = {Deviation.LAPSE: 0.9, Deviation.OPTION: 0.5, Deviation.HOUSE_RULE: 0.0, None: 0.1}
 
 #: Gives questions like these, of the columns that are wanted.
 Varying = Callable[[Sequence[Wrong], Callable[[Array], Array]], Iterable[Case]]
@@ -59,21 +59,23 @@ class _Theory(NamedTuple):
 
     @property
     def merit(self) -> float:
-        suspect, condition = self.evidence.suspect, self.fit.condition
+        suspect, pattern = self.evidence.suspect, self.fit.pattern
         kind = suspect and suspect.kind
-        if not condition.exact:
+        if not pattern.exact:
             return len(self.owned) * _VAGUE[kind]
-        vagueness = {Kind.LAPSE: 0, Kind.OPTION: 1.5, Kind.HOUSE_RULE: 2, None: 3}[kind]
-        return len(self.owned) * (1 - (condition.cost + vagueness) / 100)
+        vagueness = {Deviation.LAPSE: 0, Deviation.OPTION: 1.5, Deviation.HOUSE_RULE: 2, None: 3}[
+            kind
+        ]
+        return len(self.owned) * (1 - (pattern.cost + vagueness) / 100)
 
 
 def _is_specific(evidence: Evidence) -> bool:
     """Whether all that it explains is one fault, whatever the condition."""
-    return evidence.suspect is not None and evidence.suspect.kind is not Kind.HOUSE_RULE
+    return evidence.suspect is not None and evidence.suspect.kind is not Deviation.HOUSE_RULE
 
 
 def _owned(evidence: Evidence, fit: Fit, wrongs: Sequence[Wrong]) -> list[Wrong]:
-    if fit.condition.exact and not _is_specific(evidence) and fit.view is not View.DUE:
+    if fit.pattern.exact and not _is_specific(evidence) and fit.view is not View.DUE:
         wrongs = evidence.meeting(fit, wrongs)
         if evidence.suspect is None and len(wrongs) > _STUDIED:
             return wrongs  # to name each one's symptom would take too long
@@ -105,7 +107,7 @@ class Diagnostician:
             owned = set(diagnosis.cases)
             left = [wrong for wrong in left if wrong not in owned]
             found.append(diagnosis)
-            if diagnosis.evidence.suspect and diagnosis.fit.condition.exact:
+            if diagnosis.evidence.suspect and diagnosis.fit.pattern.exact:
                 for wrong in diagnosis.evidence.meeting(diagnosis.fit, left):
                     mixed.setdefault(wrong, []).append(diagnosis)
         for wrong in (wrong for wrong in left if wrong in mixed):
@@ -148,9 +150,11 @@ class Diagnostician:
         return self._evidence[suspect.key]
 
     def _lines(self, suspects: list[Suspect], cause: Cause) -> Iterator[Evidence]:
-        for kind in Kind:
+        for kind in Deviation:
             some = [self._of(suspect) for suspect in suspects if suspect.kind is kind]
-            if kind is Kind.OPTION:  # of those, the ones that the right answers contradict least
+            if (
+                kind is Deviation.OPTION
+            ):  # of those, the ones that the right answers contradict least
                 some = sorted(some[:_MOST_SUSPECTS], key=lambda evidence: len(evidence.passed))[:2]
             yield from some[:_MOST_SUSPECTS]
         yield Evidence(self.record, None, lambda other: other.symptom == cause.symptom)
@@ -158,9 +162,11 @@ class Diagnostician:
 
     def _may_beat(self, evidence: Evidence, best: _Theory, studied: list[Wrong]) -> bool:
         """Trying a suspect is costly, so it must explain more, or the best be unconvincing."""
-        suspect, condition = evidence.suspect, best.fit.condition
-        is_lapse = best.evidence.suspect is not None and best.evidence.suspect.kind is Kind.LAPSE
-        if not condition.exact or (suspect and len(condition.tests) > 1 + is_lapse):
+        suspect, pattern = evidence.suspect, best.fit.pattern
+        is_lapse = (
+            best.evidence.suspect is not None and best.evidence.suspect.kind is Deviation.LAPSE
+        )
+        if not pattern.exact or (suspect and len(pattern.tests) > 1 + is_lapse):
             return True
         others = [w for w in [*studied, *self._more_wrong] if w not in best.owned]
         if suspect is None:
@@ -172,10 +178,10 @@ class Diagnostician:
     def _theory(self, evidence: Evidence, first: Wrong, studied: list[Wrong]) -> _Theory:
         explained = [wrong for wrong in [*studied, *self._more_wrong] if evidence.explains(wrong)]
         evidence.add_right(self._more_right)
-        view, condition = fit = evidence.fit(explained)
-        if condition.exact and not _is_specific(evidence):
+        view, pattern = fit = evidence.fit(explained)
+        if pattern.exact and not _is_specific(evidence):
             # There, each clause is a fault of its own.
-            each = [Fit(view, Condition((clause,), True)) for clause in condition.clauses]
+            each = [Fit(view, Pattern((clause,), True)) for clause in pattern.clauses]
             fit = next((one for one in each if evidence.meeting(one, [first])), fit)
         return _Theory(evidence, fit, set(_owned(evidence, fit, explained)))
 
@@ -187,8 +193,8 @@ class Diagnostician:
             owned = [w for w in [*studied, *self._more_wrong] if w in theory.owned]
             evidence.add_doubts(theory.fit)
             self._ask(self._vary(spread(owned, 200) or [first], evidence.shows))
-            earlier, theory = theory.fit.condition, self._theory(evidence, first, studied)
-            if theory.fit.condition.words == earlier.words:
+            earlier, theory = theory.fit.pattern, self._theory(evidence, first, studied)
+            if theory.fit.pattern.words == earlier.words:
                 break
         return theory
 
@@ -214,7 +220,7 @@ class Diagnostician:
         for change in _proposals(self.record, evidence.suspect, fit, suspects):
             rules = rules_with(self.record.rules, change)
             if rules and all(exchange.fits(rules) for exchange in sample):
-                other = Evidence(self.record, Suspect(Kind.OPTION, "", rules))
+                other = Evidence(self.record, Suspect(Deviation.OPTION, "", rules))
                 judge, record = self.record.judge, self.record
                 right = (record.as_reported(judge, *c[:2]) for c in spread(other.passed, 30))
                 if all(exchange.fits(rules) for exchange in right):
@@ -224,12 +230,12 @@ class Diagnostician:
 def _proposals(
     record: Record, suspect: Suspect | None, fit: Fit, suspects: list[Suspect]
 ) -> Iterator[dict[str, Any]]:
-    options = [other.change for other in suspects if other.kind is Kind.OPTION]
-    if suspect and suspect.kind is Kind.OPTION:
+    options = [other.change for other in suspects if other.kind is Deviation.OPTION]
+    if suspect and suspect.kind is Deviation.OPTION:
         yield suspect.change
     yield from options[: 2 * _MOST_SUSPECTS]
-    when = fit.condition.expression
-    if suspect and when and fit.condition.exact:
+    when = fit.pattern.expression
+    if suspect and when and fit.pattern.exact:
         yield from suspect.changes_for(record.rules, when)
 
 
@@ -248,7 +254,7 @@ def _next(left: list[Wrong], mixed: dict[Wrong, list[Diagnosis]]) -> tuple[Wrong
 def _merged(found: list[Diagnosis]) -> list[Diagnosis]:
     """Part of a fault whose condition we cannot tell may have looked like a fault of its own."""
     kept = list(found)
-    for whole in (d for d in found if _is_specific(d.evidence) and not d.fit.condition.exact):
+    for whole in (d for d in found if _is_specific(d.evidence) and not d.fit.pattern.exact):
         for part in (d for d in found if d is not whole and d in kept and whole in kept):
             if all(map(whole.evidence.explains, spread(part.cases, 20))):
                 whole.cases.extend(part.cases)

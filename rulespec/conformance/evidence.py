@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulespec.conformance.comparison import Exchange, Judge, Moves
-from rulespec.conformance.conditions import Condition, separating
 from rulespec.conformance.mismatches import Cause
+from rulespec.conformance.patterns import Pattern, separating
 from rulespec.conformance.record import Record, Traits, Wrong, column, spread
 from rulespec.conformance.suspects import Suspect
 from rulespec.game.generated import CHOICE
@@ -44,7 +44,7 @@ class Sides(NamedTuple):
 
 class Fit(NamedTuple):
     view: View
-    condition: Condition
+    pattern: Pattern
 
 
 def _key(move: dict[str, Any]) -> tuple[Any, ...]:
@@ -140,18 +140,18 @@ class Evidence:
     def add_doubts(self, fit: Fit | None) -> None:
         """Adds right answers that may refute the fit."""
         fresh = spread([c for c in self.passed if c[:2] not in self._right], _MOST_LOOKED_AT)
-        if fit and fit.condition.tests and len(fresh) > _RIGHT_AT_ONCE:
+        if fit and fit.pattern.tests and len(fresh) > _RIGHT_AT_ONCE:
             fresh = list(compress(fresh, self._may_meet(fit, fresh).tolist()))
         self.add_right(spread(fresh, _RIGHT_AT_ONCE))
 
     def _may_meet(self, fit: Fit, questions: Sequence[Case]) -> Array:
-        traits, tests = self._traits(fit.view), fit.condition.tests
+        traits, tests = self._traits(fit.view), fit.pattern.tests
         values, rules = traits.some([test.row for test in tests]), traits.rules
         table = np.array([[*column(rules, *question[:2]), 0] for question in questions]).T
         meets = np.zeros(len(questions), bool)
         choices = len(rules.ways) * rules.board.pieces
         for table[-1] in range(choices if any(test.trait.of_move for test in tests) else 1):
-            meets |= fit.condition.holds(values(table))
+            meets |= fit.pattern.holds(values(table))
         return meets
 
     def _traits(self, view: View) -> Traits:
@@ -171,11 +171,11 @@ class Evidence:
             usable = [None if t.of_move and view is View.QUESTION else t for t in traits.all]
             values = traits.values(np.array([at for at, _ in moves]).T)
             fits.append(Fit(view, separating(usable, values, wrong)))
-            if fits[-1].condition.exact and len(fits[-1].condition.tests) < 2:
+            if fits[-1].pattern.exact and len(fits[-1].pattern.tests) < 2:
                 break
-        exact = [fit for fit in fits if fit.condition.exact]
-        nothing = Fit(View.QUESTION, Condition(((),), False))
-        return min(exact, key=lambda fit: fit.condition.cost) if exact else [*fits, nothing][0]
+        exact = [fit for fit in fits if fit.pattern.exact]
+        nothing = Fit(View.QUESTION, Pattern(((),), False))
+        return min(exact, key=lambda fit: fit.pattern.cost) if exact else [*fits, nothing][0]
 
     def _views(self, explained: Sequence[Wrong]) -> list[View]:
         """Those in which the wrong answers show."""
@@ -200,8 +200,8 @@ class Evidence:
         ]
         if not moves:
             return []
-        values = self._traits(fit.view).some([test.row for test in fit.condition.tests])
-        meets = fit.condition.holds(values(np.array([at for _, at in moves]).T))
+        values = self._traits(fit.view).some([test.row for test in fit.pattern.tests])
+        meets = fit.pattern.holds(values(np.array([at for _, at in moves]).T))
         return list(dict.fromkeys(wrong for wrong, _ in compress(moves, meets.tolist())))
 
 

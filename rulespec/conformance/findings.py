@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
-from rulespec.conformance.conditions import Condition
 from rulespec.conformance.known import Failure
 from rulespec.conformance.mismatches import Cause
 from rulespec.conformance.record import Wrong
@@ -19,16 +18,13 @@ from rulespec.game.ruleset import Rules
 class When(NamedTuple):
     """Where a fault shows."""
 
-    condition: Condition
-    #: The same as a sentence.
     words: str
-    #: How many further questions it has stood.
+    #: The same in the language of house rules, if that can say it. "true" is no condition.
+    expression: str | None
+    #: Whether it shows wherever this holds. If not, this is only necessary.
+    exact: bool
+    #: How many further questions that has stood.
     confirmed: int
-
-    def to_json(self) -> dict[str, Any]:
-        condition = self.condition
-        said = {"words": self.words, "expression": condition.expression}
-        return said | {"exact": condition.exact, "confirmed": self.confirmed}
 
 
 class Finding(NamedTuple):
@@ -67,7 +63,7 @@ class Finding(NamedTuple):
             "cause": self.cause.symptom,
             "rule": self.cause.rule,
             "explanation": self.explanation,
-            "when": self.when and self.when.to_json(),
+            "when": self.when and self.when._asdict(),
             "cases": self.cases,
             "position": position_json(ours.rules, ours.position),
             "roll": roll_json(ours.roll),

@@ -29,9 +29,9 @@ def diagnosis(finding: Finding) -> Iterator[str]:
         yield finding.explanation
     if when := finding.when:
         yield when.words
-        if when.condition.tests and when.condition.expression:
-            yield f"As an expression: {when.condition.expression}"
-        if when.confirmed and when.condition.exact:
+        if when.expression not in (None, "true"):
+            yield f"As an expression: {when.expression}"
+        if when.confirmed and when.exact:
             yield f"That held for {when.confirmed:,} further questions."
 
 

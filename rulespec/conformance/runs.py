@@ -176,7 +176,7 @@ class Run:
         finding = self._finding(cause, cases, *example).with_change(change)
         return finding._replace(
             explanation=evidence.suspect and explanation(self.rules, evidence.suspect),
-            when=When(fit.condition, when_words(fit), confirmed),
+            when=When(when_words(fit), fit.pattern.expression, fit.pattern.exact, confirmed),
         )
 
     def _finding(

@@ -28,14 +28,14 @@ DEMANDS = {
 }
 
 
-class Kind(IntEnum):
+class Deviation(IntEnum):
     """From the likeliest explanation to the vaguest."""
 
     LAPSE, OPTION, HOUSE_RULE = range(3)
 
 
 class Suspect(NamedTuple):
-    kind: Kind
+    kind: Deviation
     #: The rule that is ignored, the option, or the table of the house rule.
     name: str
     rules: Rules
@@ -49,26 +49,26 @@ class Suspect(NamedTuple):
     @property
     def rule(self) -> str | None:
         """The one to blame, if it tells."""
-        if self.kind is not Kind.HOUSE_RULE:
-            return self.name if self.kind is Kind.LAPSE else self.name.replace("_", "-")
+        if self.kind is not Deviation.HOUSE_RULE:
+            return self.name if self.kind is Deviation.LAPSE else self.name.replace("_", "-")
         return DEMANDS[self.change["prefer"][HOUSE_RULE]["when"]] if self.name == "prefer" else None
 
     @property
     def is_about_duties(self) -> bool:
         duties = {duty.name for _, duty in self.rules.duty_order}
-        return self.name in (duties if self.kind is Kind.LAPSE else ("duties", "prefer"))
+        return self.name in (duties if self.kind is Deviation.LAPSE else ("duties", "prefer"))
 
     def changes_for(self, rules: Rules, when: str) -> Iterator[dict[str, Any]]:
         """House rules that may make our rules do as the suspect does, where `when` holds."""
-        if self.kind is Kind.HOUSE_RULE:
+        if self.kind is Deviation.HOUSE_RULE:
             entry = self.change[self.name][HOUSE_RULE]
             yield {self.name: {HOUSE_RULE: entry | {"when": _both(when, entry["when"])}}}
-        elif self.kind is Kind.LAPSE:
+        elif self.kind is Deviation.LAPSE:
             for entry in (rule.entry for rule in rules.house if rule.name == self.name):
                 less = "false" if when == "true" else _both(entry.when, f"not ({when})")
                 parts = {key: text for key in ("to", "pieces") if (text := getattr(entry, key))}
                 yield {entry.table: {entry.name: {"when": less, **parts}}}
-        if self.kind is not Kind.HOUSE_RULE:
+        if self.kind is not Deviation.HOUSE_RULE:
             is_six = " or ".join(f"roll == {face}" for face in rules.variant.again_on) or "true"
             for text in (when, _both(when, is_six)):
                 yield from ({table: {HOUSE_RULE: {"when": text}}} for table in _PLAIN_TABLES)
@@ -84,9 +84,9 @@ def usual_suspects(rules: Rules) -> list[Suspect]:
     """Those that any wrong answer may be due to."""
     variant = rules.variant
     return [
-        *(Suspect(Kind.LAPSE, name, lapsed(rules, name)) for name in rule_names(rules)),
+        *(Suspect(Deviation.LAPSE, name, lapsed(rules, name)) for name in rule_names(rules)),
         *(
-            Suspect(Kind.OPTION, next(iter(change)), other, change)
+            Suspect(Deviation.OPTION, next(iter(change)), other, change)
             for change, other in changed(variant, option_changes(variant))
             if other.variant != variant
         ),
@@ -120,7 +120,9 @@ def _plus(name: str, number: int) -> str:
 def _house_rule(rules: Rules, table: str, when: str = "true", **parts: str) -> Iterator[Suspect]:
     change: dict[str, Any] = {table: {HOUSE_RULE: {"when": when, **parts}}}
     with suppress(InputError):
-        yield Suspect(Kind.HOUSE_RULE, table, Rules(load_variant(rules.variant, **change)), change)
+        yield Suspect(
+            Deviation.HOUSE_RULE, table, Rules(load_variant(rules.variant, **change)), change
+        )
 
 
 def rules_with(rules: Rules, change: dict[str, Any]) -> Rules | None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rulespec.conformance.evidence import Fit, View
-from rulespec.conformance.suspects import HOUSE_RULE, Kind, Suspect
+from rulespec.conformance.suspects import HOUSE_RULE, Deviation, Suspect
 from rulespec.game.lapses import sentence
 from rulespec.game.notation import compact
 from rulespec.game.ruleset import Rules
@@ -32,19 +32,19 @@ def setting_text(options: dict[str, Any]) -> str:
 
 
 def explanation(rules: Rules, suspect: Suspect) -> str:
-    if suspect.kind is Kind.LAPSE:
+    if suspect.kind is Deviation.LAPSE:
         said = sentence(rules, suspect.name).rstrip(".")
         return f"It ignores the rule {suspect.name}{f' ({said})' * bool(said)}."
-    if suspect.kind is Kind.OPTION:
+    if suspect.kind is Deviation.OPTION:
         return f"It plays as with {setting_text(suspect.change)}."
     entry = suspect.change[suspect.name][HOUSE_RULE]
     return _HOUSE_RULES[suspect.name].format(rule=suspect.rule, **entry)
 
 
 def when_words(fit: Fit) -> str:
-    view, condition = fit
-    if not condition.tests:
-        return "Every time." if condition.exact else "Only sometimes, with no simple condition."
-    is_of_due = view is View.DUE and any(test.trait.of_move for test in condition.tests)
+    view, pattern = fit
+    if not pattern.tests:
+        return "Every time." if pattern.exact else "Only sometimes, with no simple condition."
+    is_of_due = view is View.DUE and any(test.trait.of_move for test in pattern.tests)
     start = "For the move that is due, only" if is_of_due else "Only"
-    return f"{start} when {condition.words}{'' if condition.exact else ', but not always then'}."
+    return f"{start} when {pattern.words}{'' if pattern.exact else ', but not always then'}."

@@ -25,7 +25,7 @@ _RELATIONS: dict[str, tuple[Any, str, float]] = {
 }
 
 
-class Test(NamedTuple):
+class Criterion(NamedTuple):
     """A trait compared with a number, or with some."""
 
     #: The trait's row in a table of values.
@@ -71,13 +71,13 @@ def _outside_brackets(text: str) -> str:
     return kept
 
 
-Clause = tuple[Test, ...]
+Conjunction = tuple[Criterion, ...]
 
 
-class Condition(NamedTuple):
+class Pattern(NamedTuple):
     """It holds if all tests of one of its clauses do."""
 
-    clauses: tuple[Clause, ...]
+    clauses: tuple[Conjunction, ...]
     #: Whether all moves that meet it were wrong. If not, it is only what the wrong ones share.
     exact: bool
 
@@ -87,7 +87,7 @@ class Condition(NamedTuple):
         return holds
 
     @property
-    def tests(self) -> list[Test]:
+    def tests(self) -> list[Criterion]:
         return [test for clause in self.clauses for test in clause]
 
     @property
@@ -107,16 +107,16 @@ class Condition(NamedTuple):
         )
 
 
-def _all(clause: Clause, values: Array) -> Array:
+def _all(clause: Conjunction, values: Array) -> Array:
     holds: Array = np.all([np.ones(values.shape[1], bool), *(t.holds(values) for t in clause)], 0)
     return holds
 
 
-def separating(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Condition:
+def separating(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Pattern:
     """`values` has a row for each trait and a column for each move. A None is not to be used."""
     if wrong.all():
-        return Condition(((),), True)
-    clauses: list[Clause] = []
+        return Pattern(((),), True)
+    clauses: list[Conjunction] = []
     left = wrong.copy()
     while left.any() and len(clauses) < _MOST_CLAUSES:
         kept = left | ~wrong
@@ -129,29 +129,29 @@ def separating(traits: Sequence[Trait | None], values: Array, wrong: Array) -> C
         left &= ~met
     # A few may be another fault's, which this one explains by chance.
     if clauses and left.sum() <= wrong.sum() // 100:
-        return Condition(tuple(clauses), True)
-    return Condition((_shared(traits, values, wrong),), False)
+        return Pattern(tuple(clauses), True)
+    return Pattern((_shared(traits, values, wrong),), False)
 
 
-def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Iterator[Test]:
+def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Iterator[Criterion]:
     varies = (values != values[:, :1]).any(axis=1)
     for row, trait in enumerate(traits):
         if trait is None or not varies[row]:
             continue
         if not trait.is_number:
-            yield from (Test(row, trait, relation, 0) for relation in ("!=", "=="))
+            yield from (Criterion(row, trait, relation, 0) for relation in ("!=", "=="))
             continue
         seen, hit = (np.unique(some).tolist() for some in (values[row], values[row, wrong]))
-        yield from (Test(row, trait, "==", number) for number in hit)
+        yield from (Criterion(row, trait, "==", number) for number in hit)
         if "player {}" not in trait.words:  # players have no order
-            yield from (Test(row, trait, ">=", number) for number in hit if number > seen[0])
-            yield from (Test(row, trait, "<=", number) for number in hit if number < seen[-1])
-            yield from (Test(row, trait, "!=", number) for number in {*seen} - {*hit})
+            yield from (Criterion(row, trait, ">=", number) for number in hit if number > seen[0])
+            yield from (Criterion(row, trait, "<=", number) for number in hit if number < seen[-1])
+            yield from (Criterion(row, trait, "!=", number) for number in {*seen} - {*hit})
         if 1 < len(hit) < min(len(seen), 8 if "player {}" in trait.words else 4):
-            yield Test(row, trait, "in", tuple(hit))
+            yield Criterion(row, trait, "in", tuple(hit))
 
 
-def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Clause:
+def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Conjunction:
     """One that no right move meets, and as many wrong ones as can be; none if there is none.
 
     This is a beam search by the information gained, as in Quinlan's FOIL.
@@ -206,10 +206,10 @@ def _promising(
     return list(found.values())
 
 
-def _shared(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Clause:
+def _shared(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Conjunction:
     """Tests that all wrong moves meet, each of which halves the right ones that do too."""
     tests = [test for test in _tests(traits, values, wrong) if test.holds(values)[wrong].all()]
-    clause: Clause = ()
+    clause: Conjunction = ()
     right = ~wrong
     while tests and right.any() and len(clause) < 3:
         test = min(tests, key=lambda t: ((t.holds(values) & right).sum(), t.cost))
