@@ -7,10 +7,10 @@ import click
 from rulespec.cli.findings import show_comparison
 from rulespec.cli.output import draw, heading, plural, say
 from rulespec.conformance.comparison import Exchange, Judge
+from rulespec.conformance.explaining.wording import setting_text
 from rulespec.conformance.findings import Finding
 from rulespec.conformance.mismatches import Cause, causes
 from rulespec.conformance.reporting import title
-from rulespec.conformance.wording import setting_text
 from rulespec.game.explain import answer_at
 from rulespec.game.rule import listed
 from rulespec.game.ruleset import Rules

@@ -9,8 +9,8 @@ import pytest
 from reference import Reference
 
 import rulespec
-from rulespec.conformance.patterns import separating
-from rulespec.conformance.traits import Trait, traits_of
+from rulespec.conformance.explaining.patterns import separating
+from rulespec.conformance.explaining.traits import Trait, traits_of
 from rulespec.game.explain import protocol_moves
 from rulespec.game.lapses import lapsed, rule_names
 from rulespec.game.vocabulary import parse
@@ -142,8 +142,8 @@ def test_the_shortest_condition_is_chosen():
     values = np.random.default_rng(0).integers(6, size=(4, 3000))
     traits = [Trait(f"{name} is {{}}", None, name, 0, False) for name in "abcd"]
     a, b, c, _ = values
-    assert separating(traits, values, (a == 2) & (c > 3)).expression == "a == 2 and c >= 4"
-    assert separating(traits, values, (a == 2) | (b == 0)).expression in (
+    assert separating(traits, values, (a == 2) & (c > 3), 4).expression == "a == 2 and c >= 4"
+    assert separating(traits, values, (a == 2) | (b == 0), 4).expression in (
         "a == 2 or b == 0",
         "b == 0 or a == 2",
     )

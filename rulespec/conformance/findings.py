@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
+from rulespec.conformance.explaining.record import Wrong
 from rulespec.conformance.known import Failure
 from rulespec.conformance.mismatches import Cause
-from rulespec.conformance.record import Wrong
 from rulespec.game.explain import Answer
 from rulespec.game.notation import position_json
 from rulespec.game.play import Game
@@ -51,7 +51,7 @@ class Finding(NamedTuple):
     def known(self) -> bool:
         return self.excused == self.cases
 
-    def with_change(self, change: dict[str, Any] | None) -> "Finding":
+    def with_remedy(self, change: dict[str, Any] | None) -> "Finding":
         if change and all(isinstance(value, dict) for value in change.values()):
             return self._replace(house_rule=tomli_w.dumps(change))
         return self._replace(option=change)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
+from rulespec.conformance.explaining.wording import setting_text
 from rulespec.conformance.findings import Conformance, Finding
-from rulespec.conformance.wording import setting_text
 from rulespec.game.notation import compact, counter_texts, position_text
 from rulespec.game.rolls import roll_text
 from rulespec.game.rule import listed

@@ -7,16 +7,16 @@ from itertools import count
 
 from rulespec.conformance.adapter import AdapterError, Ask, steering_hint
 from rulespec.conformance.comparison import Exchange
-from rulespec.conformance.diagnosis import Diagnosis, Diagnostician
 from rulespec.conformance.examiner import Examiner
+from rulespec.conformance.explaining.diagnosis import Diagnosis, diagnoses
+from rulespec.conformance.explaining.record import Record, Wrong
+from rulespec.conformance.explaining.shrinking import shrunk
+from rulespec.conformance.explaining.variations import Variations
+from rulespec.conformance.explaining.wording import explanation, when_words
 from rulespec.conformance.findings import Conformance, Finding, When
 from rulespec.conformance.first_mistakes import FirstMistake, first_mistake
 from rulespec.conformance.known import Failure, Known, digest_of, mistake
 from rulespec.conformance.mismatches import Cause
-from rulespec.conformance.record import Record, Wrong
-from rulespec.conformance.shrinking import shrunk
-from rulespec.conformance.variations import Variations
-from rulespec.conformance.wording import explanation, when_words
 from rulespec.engines.search.machine import CHOICE
 from rulespec.game.explain import answer_at
 from rulespec.game.notation import position_text
@@ -152,8 +152,8 @@ class Run:
             )
             yield finding._replace(explanation=slip.message)
         elif wrongs:
-            doctor = Diagnostician(self.record, self._vary, self.explorer.budget.report)
-            yield from map(self._diagnosed, doctor.diagnoses(wrongs))
+            found = diagnoses(self.record, wrongs, self._vary, self.explorer.budget.report)
+            yield from map(self._diagnosed, found)
 
     def _vary(self, wrongs: Sequence[Wrong], wanted: Callable[[Array], Array]) -> Iterable[Case]:
         if self.examiner.steer:  # it takes games, so those must be played
@@ -161,7 +161,8 @@ class Run:
         return self._variations.of([wrong.exchange for wrong in wrongs], wanted)
 
     def _diagnosed(self, diagnosis: Diagnosis) -> Finding:
-        cause, evidence, fit, cases, confirmed, change = diagnosis
+        cause, theory, cases, remedy = diagnosis
+        evidence, fit, confirmed = theory
         self.explorer.budget.report(f"shrinking {cause.id}")
         first = next((wrong for wrong in cases[:20] if cause.symptom in _symptoms(wrong)), cases[0])
         if len({wrong.known for wrong in cases}) > 1:  # a new one could shrink into a known one
@@ -171,9 +172,9 @@ class Run:
                 self.examiner,
                 self.explorer,
                 first,
-                lambda wrong: _symptoms(wrong) == _symptoms(first) and diagnosis.owns(wrong),
+                lambda wrong: _symptoms(wrong) == _symptoms(first) and bool(theory.owned([wrong])),
             )
-        finding = self._finding(cause, cases, *example).with_change(change)
+        finding = self._finding(cause, cases, *example).with_remedy(remedy)
         return finding._replace(
             explanation=evidence.suspect and explanation(self.rules, evidence.suspect),
             when=When(when_words(fit), fit.pattern.expression, fit.pattern.exact, confirmed),

@@ -8,8 +8,8 @@ import numpy as np
 
 from rulespec.conformance.comparison import Exchange, Judge, Moves
 from rulespec.conformance.examiner import Examiner
+from rulespec.conformance.explaining.traits import traits_of
 from rulespec.conformance.mismatches import Cause
-from rulespec.conformance.traits import traits_of
 from rulespec.game.notation import position_json
 from rulespec.game.play import Ply
 from rulespec.game.position import Position

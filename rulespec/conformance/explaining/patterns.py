@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulespec.conformance.traits import Trait
+from rulespec.conformance.explaining.traits import Trait
 from rulespec.game.rule import listed
 from rulespec.terms.arrays import Array
 
-_MOST_TESTS, _MOST_CLAUSES = 4, 4
+_MOST_TESTS = 4
 _BEAM = 24
 #: A clause beside others must account for so many wrong moves for each of its tests. Else it is
 #: more likely to fit by chance.
@@ -40,7 +40,9 @@ class Criterion(NamedTuple):
 
     @property
     def cost(self) -> float:
-        return 1 + self.trait.rank / 10 + _RELATIONS[self.relation][2]
+        if self.trait.is_number:
+            return 1 + self.trait.rank / 10 + _RELATIONS[self.relation][2]
+        return 1 + self.trait.rank / 10 + (0.03 if self.relation == "==" else 0)  # a denial
 
     @property
     def words(self) -> str:
@@ -112,13 +114,15 @@ def _all(clause: Conjunction, values: Array) -> Array:
     return holds
 
 
-def separating(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Pattern:
+def separating(
+    traits: Sequence[Trait | None], values: Array, wrong: Array, most_clauses: int
+) -> Pattern:
     """`values` has a row for each trait and a column for each move. A None is not to be used."""
     if wrong.all():
         return Pattern(((),), True)
     clauses: list[Conjunction] = []
     left = wrong.copy()
-    while left.any() and len(clauses) < _MOST_CLAUSES:
+    while left.any() and len(clauses) < most_clauses:
         kept = left | ~wrong
         clause = _best_clause(traits, values[:, kept], wrong[kept])
         met = _all(clause, values) & left
@@ -166,18 +170,23 @@ def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) ->
     )
     beam: list[tuple[int, ...]] = [()]
     best, best_score = beam[0], 0.0
-    for _ in range(_MOST_TESTS):
+    for size in range(1, _MOST_TESTS + 1):
         hits, slips = (np.array([_counts(part, clause) for clause in beam]) for part in parts)
         cost = costs + np.array([[costs[list(clause)].sum()] for clause in beam])
-        score = np.where(slips == 0, hits * (1 - cost / 50), 0)
+        score = np.where(slips == 0, hits * _worth(cost), 0)
         if score.max() > best_score:
             parent, test = divmod(int(score.argmax()), len(tests))
             best, best_score = (*beam[parent], test), score.max()
-            if hits[parent, test] == wrong.sum():
-                break
+        if best_score >= wrong.sum() * _worth(size + 1):
+            break
         if not (beam := _promising(beam, hits, slips, wrong)):
             break
     return tuple(tests[number] for number in sorted(best))
+
+
+def _worth(cost: Any) -> Any:
+    """Of each wrong move that a clause accounts for."""
+    return 1 - cost / 50
 
 
 def _packed(table: Array) -> Array:

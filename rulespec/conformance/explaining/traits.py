@@ -34,6 +34,7 @@ class Trait(NamedTuple):
 
 
 _OTHERS = "for q in players if q != mover"
+_MET = f"{_OTHERS} and seen_by(q, target) and at(q, seen_by(q, target))"
 _ON_TRACK = "0 < x <= track"
 
 #: Each is an expression and its words, and each list is less likely than the one before.
@@ -155,14 +156,21 @@ _OF_MOVE = [
         "origin + roll - last": "the roll goes past the last goal field by {}",
     },
     {
-        "field(mover, origin) if 0 < origin <= track else -1": "the piece starts on ring field {}",
-        "field(mover, target) if 0 < target <= track else -1": "the move ends on ring field {}",
+        f"any(at(q, target) {_OTHERS})": "{another|no other} player has the target's progress",
+        f"sum(seen_by(q, target) {_MET})": "the progress of the piece that it lands on is {}",
+        f"sum(in_goal(q) {_MET})": "the player that it lands on has {} of its pieces in the goal",
+        f"sum(in_yard(q) {_MET})": "the player that it lands on has {} of its pieces in the yard",
         "target - origin": "the move gains a progress of {}",
         "threats(mover, origin) > 0": "the piece {is|is not} under threat",
         "threats(mover, target) > 0": "the move {ends|does not end} under threat",
         "after(finished(mover))": "the move {brings|does not bring} the mover's last piece home",
     },
 ]
+#: Each stands for a mover and a progress, so it must not look simpler than those two.
+_ON_RING = {
+    "field(mover, origin) if 0 < origin <= track else -1": "the piece starts on ring field {}",
+    "field(mover, target) if 0 < target <= track else -1": "the move ends on ring field {}",
+}
 #: Of any player P, which words call WHO.
 _OF_PLAYER = {
     "at(P, 1)": "WHO has {} of its pieces on its start field",
@@ -183,6 +191,8 @@ def traits_of(rules: Rules) -> list[Trait]:
         *((item, 1, False) for item in _counters(rules)),
         *((item, 2, False) for item in _players(rules)),
         *((item, 2, True) for item in _victims(rules)),
+        *((item, 4, True) for item in _passed_places(rules)),
+        *((item, 12, True) for item in _ON_RING.items()),
     ]
     traits = [
         Trait(words, parse(text).value, text, rank, of_move)
@@ -229,6 +239,11 @@ def _victims(rules: Rules) -> Iterator[tuple[str, str]]:
     for player, who in _each_player(rules):
         place = f"seen_by({player}, target)"
         yield f"{place} and at({player}, {place})", f"{who} {{stands|is not}} where the move ends"
+
+
+def _passed_places(rules: Rules) -> Iterator[tuple[str, str]]:
+    for place in range(START + 1, rules.board.last):
+        yield f"passes_over(mover, {place})", f"the move {{goes|does not go}} over progress {place}"
 
 
 def _rules_at_work(rules: Rules) -> Iterator[Trait]:

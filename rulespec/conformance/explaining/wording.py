@@ -1,9 +1,10 @@
 """A diagnosis in sentences."""
 
+import shlex
 from typing import Any
 
-from rulespec.conformance.evidence import Fit, View
-from rulespec.conformance.suspects import HOUSE_RULE, Deviation, Suspect
+from rulespec.conformance.explaining.evidence import Fit, View
+from rulespec.conformance.explaining.suspects import HOUSE_RULE, Deviation, Suspect
 from rulespec.game.lapses import sentence
 from rulespec.game.notation import compact
 from rulespec.game.ruleset import Rules
@@ -26,7 +27,7 @@ def setting_text(options: dict[str, Any]) -> str:
         if isinstance(value, list | tuple):
             return f"'{option}={compact(value)}'"
         word = "unset" if value is None else value if isinstance(value, str) else compact(value)
-        return f"{option}={word}"
+        return shlex.quote(f"{option}={word}")
 
     return " ".join(f"--set {typed(*entry)}" for entry in options.items())
 
@@ -37,6 +38,8 @@ def explanation(rules: Rules, suspect: Suspect) -> str:
         return f"It ignores the rule {suspect.name}{f' ({said})' * bool(said)}."
     if suspect.kind is Deviation.OPTION:
         return f"It plays as with {setting_text(suspect.change)}."
+    if suspect.kind is Deviation.MISCOUNT:
+        return f"It walks {suspect.name}."
     entry = suspect.change[suspect.name][HOUSE_RULE]
     return _HOUSE_RULES[suspect.name].format(rule=suspect.rule, **entry)
 

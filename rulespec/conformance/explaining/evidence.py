@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulespec.conformance.comparison import Exchange, Judge, Moves
+from rulespec.conformance.explaining.patterns import Pattern, separating
+from rulespec.conformance.explaining.record import Record, Traits, Wrong, column, spread
+from rulespec.conformance.explaining.suspects import Deviation, Suspect
 from rulespec.conformance.mismatches import Cause
-from rulespec.conformance.patterns import Pattern, separating
-from rulespec.conformance.record import Record, Traits, Wrong, column, spread
-from rulespec.conformance.suspects import Suspect
 from rulespec.game.generated import CHOICE
 from rulespec.oracles.suite import Case
 from rulespec.support.budget import checkpoint
@@ -66,7 +66,8 @@ def accounts_for(record: Record, other: Judge, wrong: Wrong) -> bool:
     if not wrong.exchange.answer["moves"]:
         return not lacks
     # Where the other drops a move for one that is due, so would the engine.
-    if not extra and any(move["from"] is not None for move in lacks):
+    ours = {None, *(move["from"] for move in record.judge.expected(wrong.exchange))}
+    if not extra and other.rules.duty_order and any(move["from"] not in ours for move in lacks):
         return False
     answered = {*map(_key, wrong.exchange.answer["moves"])}
     return not ({*map(_key, missing)} & {*map(_key, lacks)}) - answered
@@ -161,7 +162,7 @@ class Evidence:
     def _their_traits(self) -> Traits:
         return Traits((self.suspect or self.record).rules)
 
-    def fit(self, explained: Sequence[Wrong]) -> Fit:
+    def fit(self, explained: Sequence[Wrong], most_clauses: int) -> Fit:
         """The best condition, of the first view that gives a short and exact one."""
         fits: list[Fit] = []
         for view in self._views(explained):
@@ -170,7 +171,7 @@ class Evidence:
             traits, wrong = self._traits(view), np.array([is_wrong for _, is_wrong in moves])
             usable = [None if t.of_move and view is View.QUESTION else t for t in traits.all]
             values = traits.values(np.array([at for at, _ in moves]).T)
-            fits.append(Fit(view, separating(usable, values, wrong)))
+            fits.append(Fit(view, separating(usable, values, wrong, most_clauses)))
             if fits[-1].pattern.exact and len(fits[-1].pattern.tests) < 2:
                 break
         exact = [fit for fit in fits if fit.pattern.exact]
@@ -185,7 +186,9 @@ class Evidence:
             return sum(any(is_wrong for _, is_wrong in moves) for moves in found) / len(found)
 
         has_due = self.suspect is not None and self.suspect.is_about_duties and share(View.DUE) > 0
-        views = [View.DUE] * has_due + [v for v in (View.OURS, View.THEIRS) if share(v) > 0.95]
+        # A miscount moves most pieces elsewhere, and makes a few moves legal or illegal.
+        enough = 0.5 if self.suspect and self.suspect.kind is Deviation.MISCOUNT else 0.95
+        views = [View.DUE] * has_due + [v for v in (View.OURS, View.THEIRS) if share(v) > enough]
         if self.suspect and self.suspect.name in ("forbid", "prefer"):
             return views[:1]  # a house rule's `when` is asked of just these
         return views or [View.QUESTION] * (share(View.QUESTION) > 0)

@@ -4,18 +4,27 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import IntEnum
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rulespec.conformance.alternatives import changed, option_changes
 from rulespec.conformance.comparison import Moves
+from rulespec.game.candidate import Candidate
 from rulespec.game.lapses import lapsed, rule_names
+from rulespec.game.rule import Rule
 from rulespec.game.ruleset import Rules
 from rulespec.support.errors import InputError
+from rulespec.terms import Int, maximum
 from rulespec.variants.checking import rules_for
 from rulespec.variants.loading import load_variant
 
 HOUSE_RULE = "as-the-engine"
 _PLAIN_TABLES = ("forbid", "again", "hand_over")
+_WINS = [
+    {"win": text}
+    for text in ("in_goal(p) == pieces", "in_goal(p) >= pieces - 1", "at(p, last) >= pieces - 1")
+]
 #: What a duty may ask for, and the duty's name. Where one of ours is meant, it is that one's.
 DEMANDS = {
     "captures": "capture",
@@ -31,12 +40,12 @@ DEMANDS = {
 class Deviation(IntEnum):
     """From the likeliest explanation to the vaguest."""
 
-    LAPSE, OPTION, HOUSE_RULE = range(3)
+    LAPSE, OPTION, MISCOUNT, HOUSE_RULE = range(4)
 
 
 class Suspect(NamedTuple):
     kind: Deviation
-    #: The rule that is ignored, the option, or the table of the house rule.
+    #: The rule that is ignored, the option, the miscount in words, or the house rule's table.
     name: str
     rules: Rules
     #: What makes these rules of ours, as `load_variant` takes it.
@@ -49,9 +58,15 @@ class Suspect(NamedTuple):
     @property
     def rule(self) -> str | None:
         """The one to blame, if it tells."""
+        if self.kind is Deviation.MISCOUNT:
+            return None
         if self.kind is not Deviation.HOUSE_RULE:
             return self.name if self.kind is Deviation.LAPSE else self.name.replace("_", "-")
         return DEMANDS[self.change["prefer"][HOUSE_RULE]["when"]] if self.name == "prefer" else None
+
+    @property
+    def is_board(self) -> bool:
+        return self.kind is Deviation.OPTION and self.name in ("seating", "track", "goal")
 
     @property
     def is_about_duties(self) -> bool:
@@ -68,7 +83,7 @@ class Suspect(NamedTuple):
                 less = "false" if when == "true" else _both(entry.when, f"not ({when})")
                 parts = {key: text for key in ("to", "pieces") if (text := getattr(entry, key))}
                 yield {entry.table: {entry.name: {"when": less, **parts}}}
-        if self.kind is not Deviation.HOUSE_RULE:
+        if self.kind <= Deviation.OPTION:
             is_six = " or ".join(f"roll == {face}" for face in rules.variant.again_on) or "true"
             for text in (when, _both(when, is_six)):
                 yield from ({table: {HOUSE_RULE: {"when": text}}} for table in _PLAIN_TABLES)
@@ -87,13 +102,26 @@ def usual_suspects(rules: Rules) -> list[Suspect]:
         *(Suspect(Deviation.LAPSE, name, lapsed(rules, name)) for name in rule_names(rules)),
         *(
             Suspect(Deviation.OPTION, next(iter(change)), other, change)
-            for change, other in changed(variant, option_changes(variant))
+            for change, other in changed(variant, chain(option_changes(variant), _WINS))
             if other.variant != variant
+        ),
+        *(
+            Suspect(Deviation.MISCOUNT, name, Rules(variant, extra=[partial(_Miscount, more)]))
+            for name, more in (("one field too far", 1), ("one field too few", -1))
         ),
         *(s for when in DEMANDS for s in _house_rule(rules, "prefer", when=when)),
         *(s for table in _PLAIN_TABLES for s in _house_rule(rules, table)),
         *_house_rule(rules, "send", when="passed and owner != mover", to="0"),
     ]
+
+
+class _Miscount(Rule):
+    def __init__(self, more: int, rules: Rules) -> None:
+        super().__init__(rules)
+        self._more = more
+
+    def distance(self, candidate: Candidate, so_far: Int) -> Int:
+        return maximum(so_far + self._more, 0)
 
 
 def moving_suspects(rules: Rules, missing: Moves, extra: Moves) -> Iterator[Suspect]:

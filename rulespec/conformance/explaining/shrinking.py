@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from rulespec.conformance.adapter import AdapterError
 from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
-from rulespec.conformance.record import Wrong
+from rulespec.conformance.explaining.record import Wrong
 from rulespec.game.notation import PositionReader
 from rulespec.game.play import Ply
 from rulespec.game.position import Position, canonical
@@ -28,7 +29,10 @@ def shrunk(
         tries, index = tries - 1, index + 1
         plies = _short_game(explorer, smaller) if examiner.steer else None
         if plies is not None or not examiner.steer:
-            exchange = examiner.put(smaller, wrong.exchange.roll, plies)
+            try:
+                exchange = examiner.put(smaller, wrong.exchange.roll, plies)
+            except AdapterError:  # no game need reach it, so that is no finding
+                break
             stays = not examiner.is_right(exchange) and is_same(Wrong(examiner, exchange))
             if stays and not (plies and examiner.first_slip(plies)):
                 chain, index = [*chain, exchange], 0

@@ -1,0 +1,192 @@
+"""The best theory of one wrong answer: a suspect, and when the engine does as that would."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from rulespec.conformance.adapter import AdapterError
+from rulespec.conformance.comparison import Exchange, Judge
+from rulespec.conformance.explaining.evidence import Evidence, Fit, View, accounts_for
+from rulespec.conformance.explaining.patterns import Pattern
+from rulespec.conformance.explaining.record import Record, Wrong, spread
+from rulespec.conformance.explaining.suspects import (
+    Deviation,
+    Suspect,
+    moving_suspects,
+    usual_suspects,
+)
+from rulespec.conformance.mismatches import Cause
+from rulespec.oracles.suite import Case
+from rulespec.terms.arrays import Array
+
+_STUDIED = 500  # wrong answers from which a pattern is learned
+_ROUNDS, _ASKED_AT_ONCE = 5, 250
+_MOST_SUSPECTS = 5  # of one kind, for one answer
+#: For each kind of suspect, and for none: what it adds to a pattern's cost, and what share of its
+#: answers counts if it has no exact pattern.
+_ODDS = {
+    Deviation.LAPSE: (0, 0.9),
+    Deviation.OPTION: (1.5, 0.5),
+    Deviation.MISCOUNT: (2.5, 0.5),
+    Deviation.HOUSE_RULE: (2, 0),
+    None: (3, 0.1),
+}
+
+#: Gives questions like these, of the columns that are wanted.
+Varying = Callable[[Sequence[Wrong], Callable[[Array], Array]], Iterable[Case]]
+
+
+class Theory(NamedTuple):
+    evidence: Evidence
+    fit: Fit
+    #: How many questions it has stood that were asked after it was formed.
+    confirmed: int = 0
+
+    @property
+    def kind(self) -> Deviation | None:
+        return self.evidence.suspect and self.evidence.suspect.kind
+
+    @property
+    def is_specific(self) -> bool:
+        """Whether all that the suspect explains is one fault, whatever the pattern."""
+        return self.kind not in (Deviation.HOUSE_RULE, None)
+
+    def owned(self, wrongs: Sequence[Wrong]) -> list[Wrong]:
+        """Those that it accounts for."""
+        evidence, fit = self.evidence, self.fit
+        if fit.pattern.exact and not self.is_specific and fit.view is not View.DUE:
+            wrongs = evidence.meeting(fit, wrongs)
+            if evidence.suspect is None and len(wrongs) > _STUDIED:
+                return wrongs  # to name each one's symptom would take too long
+        return [wrong for wrong in wrongs if evidence.explains(wrong)]
+
+    def merit(self, owned: int) -> float:
+        suspect, pattern, (cost, share) = self.evidence.suspect, self.fit.pattern, _ODDS[self.kind]
+        if suspect and suspect.is_board and (pattern.tests or not pattern.exact):
+            return -1  # a board is the same all the time
+        return owned * (1 - (pattern.cost + cost) / 100 if pattern.exact else share)
+
+
+class Investigator:
+    """What is kept from one wrong answer to the next."""
+
+    def __init__(self, record: Record, vary: Varying) -> None:
+        self.record, self.vary = record, vary
+        self._usual = usual_suspects(record.rules)
+        self._evidence: dict[str, Evidence] = {}
+        self._judges: dict[str, Judge] = {}
+        self._is_sturdy = True
+
+    def accounts_for(self, suspect: Suspect, wrong: Wrong) -> bool:
+        judge = self._judges.setdefault(suspect.key, Judge(suspect.rules, few=True))
+        return accounts_for(self.record, judge, wrong)
+
+    def suspects(self, first: Wrong, others: Sequence[Wrong]) -> list[Suspect]:
+        """Those that explain the first answer, the likeliest first."""
+        everyone = [*self._usual, *moving_suspects(self.record.rules, *first.unmatched)]
+        suspects = [suspect for suspect in everyone if self.accounts_for(suspect, first)]
+        sample = spread(others, 10) if len(suspects) > 1 else []
+        return sorted(suspects, key=lambda suspect: (suspect.kind, -self._score(suspect, sample)))
+
+    def _score(self, suspect: Suspect, sample: Sequence[Wrong]) -> float:
+        """How many it explains; then, how many are just its own answers."""
+        explained = [wrong.exchange for wrong in sample if self.accounts_for(suspect, wrong)]
+        return len(explained) + sum(map(self._judges[suspect.key].is_right, explained)) / 100
+
+    def leads(self, suspects: list[Suspect], cause: Cause) -> Iterator[Evidence]:
+        """The suspects that are worth a look, and then the mere symptom."""
+        for kind in Deviation:
+            some = [self._on(s) for s in suspects if s.kind is kind][:_MOST_SUSPECTS]
+            if kind is Deviation.OPTION:  # those that the right answers contradict least
+                some = sorted(some, key=lambda evidence: len(evidence.passed))[:2]
+            yield from some
+        yield Evidence(self.record, None, lambda other: other.symptom == cause.symptom)
+        yield Evidence(self.record, None, lambda other: other == cause)
+
+    def _on(self, suspect: Suspect) -> Evidence:
+        if suspect.key not in self._evidence:
+            self._evidence[suspect.key] = Evidence(self.record, suspect)
+        return self._evidence[suspect.key]
+
+    def answers(self, cases: Iterable[Case]) -> Iterator[Exchange]:
+        """If the engine crashes on one of these, the findings are not lost for that."""
+        examiner = self.record.examiner
+        for case in cases if self._is_sturdy else ():
+            plies = case.plies(examiner.engine) if examiner.steer else None
+            try:
+                yield examiner.put(case.position, case.roll, plies)
+            except AdapterError:
+                self._is_sturdy = False
+                return
+
+
+class Investigation:
+    def __init__(self, investigator: Investigator, first: Wrong, left: Sequence[Wrong]) -> None:
+        self._by, self._first = investigator, first
+        #: Some wrong answers of the run, and those to further questions.
+        self._wrong = list(dict.fromkeys([first, *left[:40], *spread(left, _STUDIED)]))
+        self._right: list[Exchange] = []
+        self._asked: set[tuple[Any, ...]] = set()
+        self.suspects = investigator.suspects(first, self._wrong)
+
+    def best_theory(self, cause: Cause) -> Theory:
+        tried: list[Theory] = []
+        for evidence in self._by.leads(self.suspects, cause):
+            if not tried or self._may_beat(evidence, max(tried, key=self._merit)):
+                newest = self._tested(evidence)
+                tried = [*(self._revised(theory, 0) for theory in tried), newest]
+        return max(tried, key=self._merit)
+
+    def _merit(self, theory: Theory) -> float:
+        return theory.merit(len(theory.owned(self._wrong)))
+
+    def _may_beat(self, evidence: Evidence, best: Theory) -> bool:
+        """Trying a suspect is costly, so it must explain more, or the best be unconvincing."""
+        suspect, pattern = evidence.suspect, best.fit.pattern
+        is_long = len(pattern.tests) > (2 if best.kind is Deviation.LAPSE else 1)
+        if not pattern.exact or (suspect and is_long) or self._merit(best) < 0:
+            return True
+        owned = set(best.owned(self._wrong))
+        others = [wrong for wrong in self._wrong if wrong not in owned]
+        if suspect is None:
+            return not best.is_specific and any(map(evidence.explains, others[:30]))
+        return any(self._by.accounts_for(suspect, wrong) for wrong in spread(others, 12))
+
+    def _theory(self, evidence: Evidence, most_clauses: int = 4) -> Theory:
+        evidence.add_right(self._right)
+        fit = evidence.fit(list(filter(evidence.explains, self._wrong)), most_clauses)
+        theory = Theory(evidence, fit)
+        if fit.pattern.exact and not theory.is_specific:  # then each clause is a fault of its own
+            each = [Fit(fit.view, Pattern((clause,), True)) for clause in fit.pattern.clauses]
+            fit = next((one for one in each if evidence.meeting(one, [self._first])), fit)
+        return Theory(evidence, fit)
+
+    def _revised(self, theory: Theory, asked: int) -> Theory:
+        new = self._theory(theory.evidence, 4 if theory.fit.pattern.exact or asked else 1)
+        is_same = new.fit.pattern.words == theory.fit.pattern.words
+        return new._replace(confirmed=(theory.confirmed + asked) * is_same)
+
+    def _tested(self, evidence: Evidence) -> Theory:
+        """Learns anew from further answers, until they change nothing."""
+        evidence.add_doubts(None)
+        theory = self._theory(evidence)
+        for _ in range(_ROUNDS):
+            evidence.add_doubts(theory.fit)
+            like = spread(theory.owned(self._wrong), 200) or [self._first]
+            asked = self._ask(self._by.vary(like, evidence.shows))
+            theory = self._revised(theory, asked)
+            if theory.confirmed or not asked:
+                return theory
+        # Several clauses that never settle only trace the answers so far.
+        return self._theory(evidence, 1)
+
+    def _ask(self, cases: Iterable[Case]) -> int:
+        examiner, before = self._by.record.examiner, len(self._asked)
+        fresh = (case for case in cases if case[:2] not in self._asked)
+        for exchange in self._by.answers(islice(fresh, _ASKED_AT_ONCE)):
+            self._asked.add(exchange[:2])
+            if examiner.is_right(exchange):
+                self._right.append(exchange)
+            else:
+                self._wrong.append(Wrong(examiner, exchange))
+        return len(self._asked) - before
