@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from rulespec.engines.proof.induction import stated
 from rulespec.engines.system import Lemma
+from rulespec.game.board import START
 from rulespec.questions.asking import GameExplorer
-from rulespec.terms import Bool, Int, as_int
+from rulespec.terms import Bool, Int, among, as_int, implies
 from rulespec.terms.arrays import Array, Interpreter, in_table
 from rulespec.terms.graph import size_of
 
@@ -19,18 +21,34 @@ _SAMPLES = 40_000
 
 def guessed(explorer: GameExplorer, states: Array) -> list[Lemma]:
     """The guesses that hold of these reachable states."""
+    before = explorer.model.before
     largest = _MOST_WORK // max(1000, size_of(explorer.system.guard))
-    hinted = [
-        lemma
-        for lemma in explorer.system.hints.guesses()
-        if (fact := lemma.fact()) is not True and size_of(fact) <= largest
-    ]
-    some = states[:, :: 1 + states.shape[1] // _SAMPLES]
-    return [
-        *(explorer.holding(hinted, some) if hinted else []),
+    guesses = [
+        *explorer.system.hints.guesses(),
+        stated(
+            "a game ends in a finisher's turn", implies(before.over, before.finished(before.turn))
+        ),
+        *_single_places(explorer, states),
         *_combinations(explorer, states),
         *_unseen(explorer, states),
     ]
+    facts = [lemma.fact() for lemma in guesses]
+    pairs = zip(guesses, facts, strict=True)
+    kept = {id(fact): one for one, fact in pairs if fact is not True and size_of(fact) <= largest}
+    some = states[:, :: 1 + states.shape[1] // _SAMPLES]
+    return explorer.holding(list(kept.values()), some) if kept else []
+
+
+def _single_places(explorer: GameExplorer, states: Array) -> Iterator[Lemma]:
+    """That own pieces do not share the track places on which play has never seen two."""
+    board, rows = explorer.rules.board, explorer.model.rows.pieces
+    shared = [states[a][states[a] == states[b]] for own in rows for a, b in pairwise(own)]
+    single = np.setdiff1d(range(START, board.track + 1), np.concatenate([[], *shared])).tolist()
+    if 0 < len(single) < board.track:  # the game's own guesses have the whole track
+        is_single = partial(among, options=single)
+        yield stated(
+            "own pieces share only some places", explorer.model.before.own_apart(is_single)
+        )
 
 
 def _combinations(explorer: GameExplorer, states: Array) -> list[Lemma]:

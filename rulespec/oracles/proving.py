@@ -21,8 +21,10 @@ from rulespec.terms.graph import size_of, variables_of, walk
 _LARGE_VERDICT, _LARGE_FACT = 100, 300
 #: Z3's effort for one question.
 _SECONDS = 0.4
-#: How many examples it may give before a group is given up: in the first pass, and in the second.
-_EXAMPLES = {False: 24, True: 6}
+#: A group is given up once its questions have had so many terms in all.
+_TERMS = 60_000
+#: Each counts as so many more.
+_OVERHEAD = 400
 
 
 class Question(NamedTuple):
@@ -97,8 +99,10 @@ class Proving:
 
     def _excluded(self, question: Question, cases: list[Case], asked: Array, exact: bool) -> Array:
         """Drops each goal of which Z3 has an example, until it proves the rest impossible."""
+        if not asked.any():
+            return asked
         outline = self._outline(question, cases, exact)
-        for _ in range(_EXAMPLES[exact] * bool(asked.any())):
+        for _ in range(1 + _TERMS // (outline.size(question.applies) + _OVERHEAD)):
             formula = question.meets_any(asked) & self._given
             answer = outline.example(formula, self._facts[exact], question.readings, _SECONDS)
             if answer is NoExample.IMPOSSIBLE:

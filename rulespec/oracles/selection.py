@@ -22,11 +22,12 @@ from rulespec.support.caching import cached
 from rulespec.terms.arrays import Array
 from rulespec.terms.graph import size_of
 
-#: Play comes in stints of at most so many spells. They are shorter where games are short, and
-#: where a step has more than so many terms.
-_STINT, _TERMS = 32, 14_000
-#: It ends after so many stints, or after one that has met no more than this share of the goals.
-_MOST_STINTS, _FEW = 9, 1 / 5000
+#: All play, in spells times terms. A spell's other work counts as so many terms more.
+_PLAY, _OVERHEAD = 5_800_000, 8000
+#: Play comes in stints of at most so many spells.
+_STINT = 32
+#: As shares of all goals: what a stint must meet for play to go on, and what may then stay open.
+_FEW, _OPEN = 1 / 5000, 1 / 250
 #: The second pass of proofs takes as many groups as have so many terms in all.
 _EXACT_TERMS = 60_000
 
@@ -35,28 +36,43 @@ class Selection:
     def __init__(self, explorer: GameExplorer) -> None:
         self.explorer, self.goals = explorer, Goals(explorer.model)
         self.uncoverable = np.zeros(self.goals.size, bool)
-        affordable = 1 + _STINT * _TERMS // size_of(*self.goals.observed(), explorer.system.listed)
-        self._stint = min(_STINT, affordable, 4 + explorer.rules.board.total_way // 24)
-        self.hunt = hunt = Hunt(explorer, self.goals, _MOST_STINTS * self._stint)
+        terms = size_of(*self.goals.observed(), explorer.system.listed)
+        self._most_spells = max(9, _PLAY // (terms + _OVERHEAD))
+        self._stint = min(_STINT, self._most_spells // 9, 4 + explorer.rules.board.total_way // 24)
+        self.hunt = Hunt(explorer, self.goals, self._most_spells)
         with provers(explorer.budget) as pool:
-            hunt.run(self._stint)
-            guesses = facts.guessed(explorer, hunt.tree.states[: hunt.tree.size].T)
-            proved = pool.submit(facts.proved, explorer, guesses)
-            hunt.run(2 * self._stint)
-            met, playing = hunt.met, pool.submit(self._play_on)
-            proving = Proving(explorer, proved.result())
-            if isinstance(explorer.prover.range_proof, Refutation):
-                self._drop_impossible_circumstances(proving, met)
-                self._prove(pool, proving, list(questions(self.goals)), met, exact=False)
-                playing.result()
-                self._prove(pool, proving, self._most_open(), hunt.met, exact=True)
-            playing.result()
+            self._play_and_prove(pool)
+        if self._is_open.sum() > _OPEN * self.goals.declared.sum():
+            self._play_on(3 * self._stint, 0)
 
-    def _play_on(self) -> None:
-        hunt, few = self.hunt, _FEW * self.goals.declared.sum()
-        while hunt.spells < _MOST_STINTS * self._stint:
+    @property
+    def _is_open(self) -> Array:
+        is_open: Array = self.goals.declared & ~self.hunt.met & ~self.uncoverable
+        return is_open
+
+    def _play_and_prove(self, pool: Executor) -> None:
+        """Side by side. Each takes the other's results at fixed points, so that suites repeat."""
+        explorer, hunt = self.explorer, self.hunt
+        hunt.run(self._stint)
+        guesses = facts.guessed(explorer, hunt.tree.states[: hunt.tree.size].T)
+        proved = pool.submit(facts.proved, explorer, guesses)
+        hunt.run(2 * self._stint)
+        met = hunt.met
+        playing = pool.submit(self._play_on, self._stint, _FEW * self.goals.declared.sum())
+        proving = Proving(explorer, proved.result())
+        if isinstance(explorer.prover.range_proof, Refutation):
+            self._drop_impossible_circumstances(proving, met)
+            self._prove(pool, proving, list(questions(self.goals)), met, exact=False)
+            playing.result()
+            self._prove(pool, proving, self._most_open(), hunt.met, exact=True)
+        playing.result()
+
+    def _play_on(self, spells: int, few: float) -> None:
+        """Until so many spells meet only so few new goals."""
+        hunt = self.hunt
+        while hunt.spells < self._most_spells:
             before = hunt.met.sum()
-            hunt.run(self._stint)
+            hunt.run(min(spells, self._most_spells - hunt.spells))
             if hunt.met.sum() - before <= few:
                 break
 
@@ -75,7 +91,7 @@ class Selection:
 
     def _most_open(self) -> list[Question]:
         """By the goals that are open for all players, as only those are likely to be impossible."""
-        is_open = ~(self.hunt.met | self.uncoverable)
+        is_open = self._is_open
 
         def gain(question: Question) -> int:
             columns = is_open[question.goals].all(axis=0)

@@ -11,7 +11,7 @@ from rulespec.engines.proof.cases import Role, Splitter, values_in
 from rulespec.engines.proof.solver import NoExample, solve
 from rulespec.support.budget import Budget
 from rulespec.terms import Bool, Value, all_of, any_of, not_, variable
-from rulespec.terms.graph import Substitution
+from rulespec.terms.graph import Substitution, size_of
 
 
 class Case(NamedTuple):
@@ -60,6 +60,9 @@ class Outline:
 
     def _by_case(self, values: Sequence[Value]) -> list[list[Any]]:
         return [[hide(case.renamed(value)) for value in values] for case, hide in self._cases]
+
+    def size(self, formula: Bool) -> int:
+        return size_of(*(own[0] for own in self._by_case([formula])))
 
     def example(
         self, formula: Bool, facts: Sequence[Bool], readings: Sequence[Value], seconds: float
