@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from rulespec.engines.proof.induction import stated
 from rulespec.engines.system import Lemma
 from rulespec.game.board import START
+from rulespec.game.scene import Scene
 from rulespec.questions.asking import GameExplorer
-from rulespec.terms import Bool, Int, among, as_int, implies
+from rulespec.terms import Bool, Int, all_of, among, as_int, implies
 from rulespec.terms.arrays import Array, Interpreter, in_table
 from rulespec.terms.graph import size_of
 
 #: A guess is left out if its terms times those of the step's guard are more.
 _MOST_WORK = 2_000_000
+#: Likewise for all guesses together, and the terms of the successor.
+_ALL_WORK = 8_000_000
 _SAMPLES = 40_000
 
 
@@ -24,19 +27,28 @@ def guessed(explorer: GameExplorer, states: Array) -> list[Lemma]:
     before = explorer.model.before
     largest = _MOST_WORK // max(1000, size_of(explorer.system.guard))
     guesses = [
-        *explorer.system.hints.guesses(),
         stated(
             "a game ends in a finisher's turn", implies(before.over, before.finished(before.turn))
         ),
+        stated("only the player to move is on its start field", _leave_start_at_once(before)),
         *_single_places(explorer, states),
         *_combinations(explorer, states),
         *_unseen(explorer, states),
+        *explorer.system.hints.guesses(),
     ]
     facts = [lemma.fact() for lemma in guesses]
     pairs = zip(guesses, facts, strict=True)
     kept = {id(fact): one for one, fact in pairs if fact is not True and size_of(fact) <= largest}
     some = states[:, :: 1 + states.shape[1] // _SAMPLES]
-    return explorer.holding(list(kept.values()), some) if kept else []
+    holding = explorer.holding(list(kept.values()), some) if kept else []
+    # Where games are long, play has refuted few guesses yet, and Z3 would take long over them.
+    room = _ALL_WORK // (1 + size_of(*explorer.system.successor))
+    ends = accumulate(size_of(lemma.fact()) for lemma in holding)
+    return [lemma for lemma, end in zip(holding, ends, strict=True) if end <= room]
+
+
+def _leave_start_at_once(scene: Scene) -> Bool:
+    return all_of(implies(scene.at(p, START) > 0, scene.turn == p) for p in scene.players)
 
 
 def _single_places(explorer: GameExplorer, states: Array) -> Iterator[Lemma]:

@@ -19,9 +19,9 @@ from rulespec.terms.graph import size_of, variables_of, walk
 
 #: In terms: a verdict or a fact that the first pass leaves out.
 _LARGE_VERDICT, _LARGE_FACT = 100, 300
-#: Z3's effort for one question.
-_SECONDS = 0.4
-#: A group is given up once its questions have had so many terms in all.
+#: Z3's effort for one question, and for one that is exact and could settle many goals.
+_SECONDS, _MORE_SECONDS, _MANY = 0.4, 2, 12
+#: A group is given up once its questions have had so many terms in all, at an effort of 1.
 _TERMS = 60_000
 #: Each counts as so many more.
 _OVERHEAD = 400
@@ -77,7 +77,8 @@ def _large_verdicts(throw: Throw) -> list[tuple[int, str, Bool]]:
 class Proving:
     """`facts` hold of every reachable position. Threads may work on different questions."""
 
-    def __init__(self, explorer: GameExplorer, facts: Sequence[Bool]) -> None:
+    def __init__(self, explorer: GameExplorer, facts: Sequence[Bool], effort: float) -> None:
+        self._terms = int(effort * _TERMS)
         self.budget, system = explorer.budget, explorer.system
         self._splitter = explorer.prover.refuter.splitter
         self._facts = {True: facts, False: [f for f in facts if size_of(f) <= _LARGE_FACT]}
@@ -102,9 +103,10 @@ class Proving:
         if not asked.any():
             return asked
         outline = self._outline(question, cases, exact)
-        for _ in range(1 + _TERMS // (outline.size(question.applies) + _OVERHEAD)):
+        for _ in range(1 + self._terms // (outline.size(question.applies) + _OVERHEAD)):
+            seconds = _MORE_SECONDS if exact and asked.sum() >= _MANY else _SECONDS
             formula = question.meets_any(asked) & self._given
-            answer = outline.example(formula, self._facts[exact], question.readings, _SECONDS)
+            answer = outline.example(formula, self._facts[exact], question.readings, seconds)
             if answer is NoExample.IMPOSSIBLE:
                 return asked
             if answer is NoExample.GAVE_UP:

@@ -28,6 +28,8 @@ _PLAY, _OVERHEAD = 5_800_000, 8000
 _STINT = 32
 #: As shares of all goals: what a stint must meet for play to go on, and what may then stay open.
 _FEW, _OPEN = 1 / 5000, 1 / 250
+#: If the third stint meets more new goals, play is far from done.
+_MANY = 2000
 #: The second pass of proofs takes as many groups as have so many terms in all.
 _EXACT_TERMS = 60_000
 
@@ -56,10 +58,14 @@ class Selection:
         hunt.run(self._stint)
         guesses = facts.guessed(explorer, hunt.tree.states[: hunt.tree.size].T)
         proved = pool.submit(facts.proved, explorer, guesses)
-        hunt.run(2 * self._stint)
+        hunt.run(self._stint)
+        before = hunt.met.sum()
+        hunt.run(self._stint)
         met = hunt.met
+        # While play still meets goals by the thousand, Z3 would only give examples of more.
+        effort = 0.05 if met.sum() - before > _MANY else 1
         playing = pool.submit(self._play_on, self._stint, _FEW * self.goals.declared.sum())
-        proving = Proving(explorer, proved.result())
+        proving = Proving(explorer, proved.result(), effort)
         if isinstance(explorer.prover.range_proof, Refutation):
             self._drop_impossible_circumstances(proving, met)
             self._prove(pool, proving, list(questions(self.goals)), met, exact=False)
