@@ -106,7 +106,7 @@ class Trial:
                 return
         for variant in self.open[:]:
             self._ask_parting(Hypothesis(variant))
-            if self.wrong or self.better:
+            if self.wrong or self.doubts or self.better:
                 return
 
     def _settle(self, rival: Variant, fate: list[Variant]) -> None:
@@ -131,9 +131,13 @@ class Trial:
         if outcome.verdict == "unreachable":
             self._settle(rival.variant, self.same)
         elif outcome.game:
-            last = outcome.game.steps[-1]
-            position = self.guess.rules.adopted(last.before)
-            evidence = self._put(position, last.ply.roll, outcome.game.plies[:-1])
+            *plies, last = outcome.game.plies
+            if rival.counts_more_than(self.guess):  # the engine is told the rival's counters
+                walker = Walker(rival, self.ask, self.steer, Random(self.seed))
+                evidence = walker.put(rival.judge.engine.after(plies), last.roll, plies)
+                self.doubts += [evidence] * self.guess.is_wrong(evidence)
+            else:
+                evidence = self._put(self.guess.judge.engine.after(plies), last.roll, plies)
             if _tells_against(rival, self.guess, evidence):
                 self._settle(rival.variant, self.ruled_out)
             elif rival.misfit(evidence) == 0 and not self.wrong and self.guess.misfit(evidence):

@@ -9,7 +9,7 @@ from rulespec.conformance.adapter import Ask
 from rulespec.conformance.comparison import Exchange, ends_of
 from rulespec.conformance.examiner import Examiner
 from rulespec.game.board import START, YARD
-from rulespec.game.play import Ply, named, rolls_at
+from rulespec.game.play import Ply, named
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll, faces_of
 from rulespec.game.scene import Scene
@@ -55,13 +55,13 @@ class Walker:
             if start is not self.rules.opening or number % 50 == 0:
                 yield from self._walk(start, roll, _LONGEST_TURN)
 
-    def _walk(self, start: Position[int], roll: Roll | None, length: int) -> Iterator[Evidence]:
+    def _walk(self, start: Position[int], thrown: Roll | None, length: int) -> Iterator[Evidence]:
         position, plies, random = start, list[Ply](), self.random
         while len(plies) < length and (self.examiner.steer or position.turn == start.turn):
-            rolls = rolls_at(self.rules, position)
             # Rolls repeat often, so that third sixes and last tries come up.
-            if roll is None or roll not in rolls or (plies and random.random() < 0.4):
-                roll = random.choice(rolls)
+            if thrown is None or (plies and random.random() < 0.3):
+                thrown = random.choice(self.rules.rolls.all)
+            roll = self.rules.dictated(position) or thrown
             if not (moves := self.examiner.expected(Exchange(position, roll, None))):
                 return
             evidence = self.put(position, roll, plies)
@@ -79,7 +79,7 @@ class Walker:
                 after = self.leader.read(move["next"])
             except InputError:
                 return
-            position, roll = after, roll if after.turn == position.turn else None
+            position, thrown = after, thrown if after.turn == position.turn else None
 
     def _made_up(self, turn: int, roll: Roll, others: int) -> Position[int]:
         """A piece to move, and others where they matter to it. No game need reach this."""

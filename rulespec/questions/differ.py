@@ -20,12 +20,14 @@ from rulespec.game.vocabulary import parse, reads_way
 from rulespec.questions.asking import TIMED_OUT, GameExplorer, Outcome, Question
 from rulespec.questions.checker import evidence_json
 from rulespec.questions.claims import Condition
+from rulespec.questions.fates import proof_by_fates
 from rulespec.support.budget import Budget
 from rulespec.support.caching import cached, per_subject
 from rulespec.support.errors import InputError, OutOfTime
 from rulespec.terms import Bool, Int, all_of, any_of, count, implies, not_, where
 
 _BOARD = ("seats", "spacing", "track", "goal")
+_QUICK_TACTICS = 2
 
 
 class Difference(NamedTuple):
@@ -78,7 +80,7 @@ def diff(first: Rules, second: Rules, budget: Budget, seed: int) -> Difference:
     try:
         joint = joined(first, second)
         outcome = _by_number(first, second, budget, seed)
-        outcome = outcome or Question(GameExplorer(joint, budget, seed), PARTING).answer()
+        outcome = outcome or _answer(Question(GameExplorer(joint, budget, seed), PARTING), second)
     except OutOfTime:
         outcome = TIMED_OUT
     if outcome.game is None:
@@ -97,6 +99,16 @@ def _by_number(first: Rules, second: Rules, budget: Budget, seed: int) -> Outcom
     joint = joined_by_number(first, second)
     proof = joint and Question(GameExplorer(joint, budget, seed), PARTING).engine.plain_proof()
     return Outcome("unreachable", proof=proof) if proof else None
+
+
+def _answer(question: Question, second: Rules) -> Outcome:
+    """Most variants that differ soon show it. For the others, a quick proof comes first."""
+    outcome, explorer = question.answer(_QUICK_TACTICS), question.explorer
+    if question.outcome:
+        return outcome
+    goal = question.engine.goal
+    proof = None if explorer.playouts.first(goal) else proof_by_fates(explorer, goal, second)
+    return Outcome("unreachable", proof=proof) if proof else question.answer()
 
 
 def _view(rules: Rules, position: Position[int]) -> tuple[Any, ...]:
