@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from math import sqrt
@@ -41,6 +42,9 @@ class _ThriftyJudge(Judge):
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules, few=True)
+        # Repeated moves do not matter here, and finding them can take most of the time.
+        self._repeating = copy(rules)
+        vars(self._repeating)["may_repeat"] = False
         self._uses = Counter[int]()
         self._moves = lru_cache(1)(self._worked_out)
 
@@ -49,7 +53,7 @@ class _ThriftyJudge(Judge):
         self._uses[position.turn] += 1
         if self._uses[position.turn] > _WORTH_GENERATING:
             return self.engine.answer(position, roll)
-        return protocol_moves(self.rules, position, roll)
+        return protocol_moves(self._repeating, position, roll)
 
 
 class Hypothesis:

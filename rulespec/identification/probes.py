@@ -41,8 +41,11 @@ class Probes:
     def _set(self, **options: Any) -> None:
         """Rules of the base that contradict what was found give way to plainer ones."""
         v = self.variant
-        is_recounted = options.get("players", v.players) != v.players
-        plain: dict[str, Any] = {"teams": [], "seating": []} if is_recounted else {}
+        plain: Change = {}
+        if options.get("players", v.players) != v.players:
+            plain |= {"teams": [], "seating": []}
+        if options.get("dice", v.dice) != v.dice:
+            plain |= {"doubles_play": "once", "again_needs": "any", "sum_for": []}
         stacks = {"own_landing": "stack", "two_per_field": False, "goal_kind": "finish"}
         ways = [{}, *({key: stacks[key]} for key in stacks), stacks, whole(load_variant(), v)]
         ways.append(ways[-1] | stacks | {"start_blocks": False})

@@ -101,6 +101,8 @@ def is_idle(v: Variant, name: str) -> bool:
     """Whether the option is about something that the variant lacks."""
     if name == "third_six_recalls":
         return bool(v.third_six != "yard")
+    if name == "six_counts_seven":
+        return 6 not in v.die
     if name == "entry":
         return {*v.enter_on} <= {1} and 1 not in v.distances
     owners = [owner for owner, details in _DETAILS.items() if name in details]
