@@ -155,6 +155,7 @@ def test_the_questions_are_the_files_cases_and_then_as_many_as_are_wanted():
     assert len(list(suite.questions(7))) == covering + 7
 
 
+@pytest.mark.slow
 def test_house_rules_may_have_the_names_of_groups():
     forbid = {"free": "origin == 3 and roll == 2", "lands-on-own": "origin == 4 and roll == 2"}
     variant = rulespec.load_variant("trouble", players=2, pieces=1, forbid=forbid)

@@ -78,10 +78,11 @@ def near_misses(judged: Judged) -> Named:
         for place in before.pieces[other]
     ]
     pairs = list(zip(throw.legal, throw.candidates, strict=True))
+    standing = first.own + flat(first.rivals) + first.partners
     moves = {
         "lands-on-own": any_of(first.own),
         "lands-on-rival": any_of(flat(first.rivals)),
-        "lands-on-two": at_least(2, first.own + flat(first.rivals) + first.partners),
+        "lands-on-two": not step.rules.variant.two_per_field and at_least(2, standing),
         "lands-on-safe": step.rules.is_safe(candidate.stop),
         "passes-own": any_of(passed_own),
         "passes-own-in-goal": any_of(

@@ -70,11 +70,16 @@ def _combinations(explorer: GameExplorer, states: Array) -> list[Lemma]:
         "which counters are set": [as_int(before.counter(n) > 0) for n in rules.turn_counters],
         "the dice left": [*before.pending, before.counter("again")] if rules.pending else [],
     }
+    if len(rules.pending) > 1:
+        flags = before.pending[1] > 0, before.in_yard(before.mover) > 0
+        tables["several dice left and a piece in the yard"] = list(map(as_int, flags))
     lemmas = []
     for name, numbers in tables.items():
         if numbers := [number for number in numbers if not isinstance(number, int)]:
             rows = np.array(Interpreter(explorer.system.state, numbers)(states))
-            lemmas.append(Lemma(f"{name} are as seen", partial(in_table, numbers, _distinct(rows))))
+            lemmas.append(
+                Lemma(f"{name}: only as play has seen", partial(in_table, numbers, _distinct(rows)))
+            )
     return lemmas
 
 

@@ -47,13 +47,15 @@ class Question(NamedTuple):
         return np.array(values) if self.is_keyed else np.flatnonzero(values)
 
 
-def questions(goals: Goals) -> Iterator[Question]:
+def questions(goals: Goals, met: Array) -> Iterator[Question]:
     numbers = iter(goals.by_group())
     for group, (name, own) in zip(goals.groups, numbers, strict=False):
         yield Question(name, own.reshape(goals.players, -1), group.applies, [group.key], True)
-    readings = list(goals.circumstances.values())
+    readings: list[Bool] = list(goals.circumstances.values())
     for subject, (name, own) in zip(goals.subjects.values(), numbers, strict=True):
-        yield Question(name, np.tile(own, (goals.players, 1)), subject, readings, False)
+        # Of a subject that play has never seen, all depends on whether it can be at all.
+        asked = readings if met[own].any() else [True] * len(readings)
+        yield Question(name, np.tile(own, (goals.players, 1)), subject, asked, False)
 
 
 def of_circumstances(goals: Goals) -> Question:
@@ -103,7 +105,9 @@ class Proving:
         if not asked.any():
             return asked
         outline = self._outline(question, cases, exact)
-        for _ in range(1 + self._terms // (outline.size(question.applies) + _OVERHEAD)):
+        terms = outline.size(question.meets_any(asked)) + _OVERHEAD
+        terms *= 2 if exact else 1  # these take longer for their size
+        for _ in range(1 + self._terms // terms):
             seconds = _MORE_SECONDS if exact and asked.sum() >= _MANY else _SECONDS
             formula = question.meets_any(asked) & self._given
             answer = outline.example(formula, self._facts[exact], question.readings, seconds)

@@ -31,7 +31,7 @@ _FEW, _OPEN = 1 / 5000, 1 / 250
 #: If the third stint meets more new goals, play is far from done.
 _MANY = 2000
 #: The second pass of proofs takes as many groups as have so many terms in all.
-_EXACT_TERMS = 60_000
+_EXACT_TERMS = 45_000
 
 
 class Selection:
@@ -68,7 +68,7 @@ class Selection:
         proving = Proving(explorer, proved.result(), effort)
         if isinstance(explorer.prover.range_proof, Refutation):
             self._drop_impossible_circumstances(proving, met)
-            self._prove(pool, proving, list(questions(self.goals)), met, exact=False)
+            self._prove(pool, proving, list(questions(self.goals, met)), met, exact=False)
             playing.result()
             self._prove(pool, proving, self._most_open(), hunt.met, exact=True)
         playing.result()
@@ -103,7 +103,7 @@ class Selection:
             columns = is_open[question.goals].all(axis=0)
             return len(np.unique(question.goals[:, columns]))
 
-        ranked = sorted(filter(gain, questions(self.goals)), key=gain, reverse=True)
+        ranked = sorted(filter(gain, questions(self.goals, self.hunt.met)), key=gain, reverse=True)
         return ranked[: _EXACT_TERMS // (1 + size_of(self.explorer.system.guard))]
 
     def fewest(self) -> Iterator[tuple[Pick, list[int]]]:
