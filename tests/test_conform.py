@@ -33,14 +33,13 @@ def test_openspiel_conforms():
 @pytest.mark.slow
 def test_the_faults_of_ludopy_come_apart():
     result = rulespec.conform(
-        "danish", [sys.executable, ADAPTERS / "ludopy_adapter.py"], timeout=60
+        "danish", [sys.executable, ADAPTERS / "ludopy_adapter.py"], cases=6000, timeout=60
     )
     assert {finding.cause.id for finding in result.findings} >= {
         "bounce/ends-on-the-wrong-field",
         "capture/captures-a-piece-in-its-goal",
-        "landing/sends-the-mover-to-the-yard",
         "capture/captures-while-leaving-the-track",
-        "enter/sends-the-mover-to-the-yard",
+        "entry-overrides/sends-the-mover-to-the-yard",
     }
     for finding in result.findings:
         assert pieces_out(finding) <= 3
@@ -71,7 +70,7 @@ def test_ludo_king_lands_on_a_pair_only_where_it_is_safe():
 @pytest.mark.slow
 def test_ludo_king_skips_the_last_track_field():
     result = rulespec.conform(
-        ADAPTERS / "ludo_king.toml", [sys.executable, ADAPTERS / "ludo_king_adapter.py"]
+        ADAPTERS / "ludo_king.toml", [sys.executable, ADAPTERS / "ludo_king_adapter.py"], cases=3000
     )
     finding = next(f for f in result.findings if f.cause.id == "walk/ends-on-the-wrong-field")
     assert pieces_out(finding) == 1

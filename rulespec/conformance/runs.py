@@ -164,7 +164,7 @@ class Run:
         cause, theory, cases, remedy = diagnosis
         evidence, fit, confirmed = theory
         self.explorer.budget.report(f"shrinking {cause.id}")
-        first = next((wrong for wrong in cases[:20] if cause.symptom in _symptoms(wrong)), cases[0])
+        first = next((wrong for wrong in cases[:20] if cause.symptom in wrong.symptoms), cases[0])
         if len({wrong.known for wrong in cases}) > 1:  # a new one could shrink into a known one
             example = cases[0].exchange, cases[0].plies()
         else:
@@ -172,7 +172,7 @@ class Run:
                 self.examiner,
                 self.explorer,
                 first,
-                lambda wrong: _symptoms(wrong) == _symptoms(first) and bool(theory.owned([wrong])),
+                lambda wrong: wrong.symptoms == first.symptoms and bool(theory.owned([wrong])),
             )
         finding = self._finding(cause, cases, *example).with_remedy(remedy)
         return finding._replace(
@@ -189,10 +189,6 @@ class Run:
         return Finding(
             cause, len(cases), expected, example.answer, game, excused=excused, all_cases=cases
         )
-
-
-def _symptoms(wrong: Wrong) -> set[str]:
-    return {cause.symptom for cause in wrong.causes}
 
 
 def _with_own_ids(findings: list[Finding]) -> list[Finding]:

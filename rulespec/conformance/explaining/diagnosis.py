@@ -45,7 +45,7 @@ def diagnoses(
         found.append(diagnosis := _diagnosis(investigator, *first, left))
         owned = set(diagnosis.cases)
         left = [wrong for wrong in left if wrong not in owned]
-        for wrong in diagnosis.shows_in(left) if diagnosis.theory.kind is not None else ():
+        for wrong in diagnosis.shows_in(left):
             mixed.setdefault(wrong, []).append(diagnosis)
     for wrong in (wrong for wrong in left if wrong in mixed):
         mixed[wrong][0].cases.append(wrong)
@@ -58,7 +58,7 @@ def _next(left: list[Wrong], mixed: dict[Wrong, list[Diagnosis]]) -> tuple[Wrong
         return wrong, wrong.causes[0]
     for wrong in spread(left, _MOST_MIXED):
         samples = (case for known in mixed[wrong] for case in spread(known.cases, 12))
-        symptoms = {cause.symptom for case in samples for cause in case.causes}
+        symptoms = {symptom for case in samples for symptom in case.symptoms}
         for cause in (cause for cause in wrong.causes if cause.symptom not in symptoms):
             return wrong, cause
     return None
@@ -68,7 +68,7 @@ def _diagnosis(
     investigator: Investigator, first: Wrong, seen: Cause, left: list[Wrong]
 ) -> Diagnosis:
     investigation = Investigation(investigator, first, left)
-    theory = investigation.best_theory(seen)
+    theory = investigation.best_theory()
     cases = list(dict.fromkeys([first, *theory.owned(left)]))
     proposals = _proposals(theory, investigation.suspects)
     remedy = next((one for one in proposals if _mends(investigator.record, one, cases)), None)

@@ -1,6 +1,6 @@
 """Where an engine sides with a suspect and where with us, move by move, and what tells which."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from enum import Enum
 from itertools import compress
 from typing import Any, NamedTuple
@@ -11,7 +11,6 @@ from rulespec.conformance.comparison import Exchange, Judge, Moves
 from rulespec.conformance.explaining.patterns import Pattern, separating
 from rulespec.conformance.explaining.record import Record, Traits, Wrong, column, spread
 from rulespec.conformance.explaining.suspects import Deviation, Suspect
-from rulespec.conformance.mismatches import Cause
 from rulespec.game.generated import CHOICE
 from rulespec.oracles.suite import Case
 from rulespec.support.budget import checkpoint
@@ -74,15 +73,12 @@ def accounts_for(record: Record, other: Judge, wrong: Wrong) -> bool:
 
 
 class Evidence:
-    """With no suspect, any of our moves may be wrong, and `symptom` says which answers count."""
+    """With no suspect, any of our moves may be wrong, in answers that have only these symptoms."""
 
     def __init__(
-        self,
-        record: Record,
-        suspect: Suspect | None,
-        symptom: Callable[[Cause], bool] = lambda _: True,
+        self, record: Record, suspect: Suspect | None, symptoms: Set[str] = frozenset()
     ) -> None:
-        self.record, self.suspect, self._symptom = record, suspect, symptom
+        self.record, self.suspect, self._symptoms = record, suspect, symptoms
         self._judge = suspect and Judge(suspect.rules)
         self._sides: dict[Wrong, Sides] = {}
         self._right: dict[tuple[Any, ...], Sides] = {}
@@ -101,7 +97,7 @@ class Evidence:
 
     def explains(self, wrong: Wrong) -> bool:
         if self._judge is None:
-            return any(map(self._symptom, wrong.causes))
+            return wrong.symptoms <= self._symptoms
         return self.sides(wrong).explained
 
     def sides(self, wrong: Wrong) -> Sides:

@@ -134,7 +134,7 @@ def separating(
     # A few may be another fault's, which this one explains by chance.
     if clauses and left.sum() <= wrong.sum() // 100:
         return Pattern(tuple(clauses), True)
-    return Pattern((_shared(traits, values, wrong),), False)
+    return Pattern((_shared(traits, values, wrong) if wrong.sum() >= _SUPPORT else (),), False)
 
 
 def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Iterator[Criterion]:

@@ -54,6 +54,10 @@ class Wrong:
     def causes(self) -> list[Cause]:
         return self._examiner.causes(self.exchange)
 
+    @property
+    def symptoms(self) -> set[str]:
+        return {cause.symptom for cause in self.causes}
+
     @cached
     def rank(self) -> tuple[bool, int, int]:
         """New ones first, and then the smallest."""

@@ -14,6 +14,7 @@ from rulespec.game.candidate import Candidate
 from rulespec.game.lapses import lapsed, rule_names
 from rulespec.game.rule import Rule
 from rulespec.game.ruleset import Rules
+from rulespec.game.variant import RULE_TABLES
 from rulespec.support.errors import InputError
 from rulespec.terms import Int, maximum
 from rulespec.variants.checking import rules_for
@@ -63,6 +64,10 @@ class Suspect(NamedTuple):
         if self.kind is not Deviation.HOUSE_RULE:
             return self.name if self.kind is Deviation.LAPSE else self.name.replace("_", "-")
         return DEMANDS[self.change["prefer"][HOUSE_RULE]["when"]] if self.name == "prefer" else None
+
+    @property
+    def has_place(self) -> bool:
+        return self.kind is Deviation.HOUSE_RULE and RULE_TABLES[self.name].moves
 
     @property
     def is_board(self) -> bool:

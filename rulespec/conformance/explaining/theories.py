@@ -15,7 +15,6 @@ from rulespec.conformance.explaining.suspects import (
     moving_suspects,
     usual_suspects,
 )
-from rulespec.conformance.mismatches import Cause
 from rulespec.oracles.suite import Case
 from rulespec.terms.arrays import Array
 
@@ -29,7 +28,7 @@ _ODDS = {
     Deviation.OPTION: (1.5, 0.5),
     Deviation.MISCOUNT: (2.5, 0.5),
     Deviation.HOUSE_RULE: (2, 0),
-    None: (3, 0.1),
+    None: (3, 0.4),
 }
 
 #: Gives questions like these, of the columns that are wanted.
@@ -93,15 +92,14 @@ class Investigator:
         explained = [wrong.exchange for wrong in sample if self.accounts_for(suspect, wrong)]
         return len(explained) + sum(map(self._judges[suspect.key].is_right, explained)) / 100
 
-    def leads(self, suspects: list[Suspect], cause: Cause) -> Iterator[Evidence]:
-        """The suspects that are worth a look, and then the mere symptom."""
+    def leads(self, suspects: list[Suspect], symptoms: set[str]) -> Iterator[Evidence]:
+        """The suspects that are worth a look, and then the mere symptoms."""
         for kind in Deviation:
             some = [self._on(s) for s in suspects if s.kind is kind][:_MOST_SUSPECTS]
             if kind is Deviation.OPTION:  # those that the right answers contradict least
                 some = sorted(some, key=lambda evidence: len(evidence.passed))[:2]
             yield from some
-        yield Evidence(self.record, None, lambda other: other.symptom == cause.symptom)
-        yield Evidence(self.record, None, lambda other: other == cause)
+        yield Evidence(self.record, None, symptoms)
 
     def _on(self, suspect: Suspect) -> Evidence:
         if suspect.key not in self._evidence:
@@ -129,13 +127,14 @@ class Investigation:
         self._asked: set[tuple[Any, ...]] = set()
         self.suspects = investigator.suspects(first, self._wrong)
 
-    def best_theory(self, cause: Cause) -> Theory:
-        tried: list[Theory] = []
-        for evidence in self._by.leads(self.suspects, cause):
-            if not tried or self._may_beat(evidence, max(tried, key=self._merit)):
-                newest = self._tested(evidence)
-                tried = [*(self._revised(theory, 0) for theory in tried), newest]
-        return max(tried, key=self._merit)
+    def best_theory(self) -> Theory:
+        leads = self._by.leads(self.suspects, self._first.symptoms)
+        best = self._tested(next(leads))
+        for evidence in leads:
+            if self._may_beat(evidence, best):
+                rival = self._tested(evidence)
+                best = max(self._revised(best, 0), rival, key=self._merit)
+        return best
 
     def _merit(self, theory: Theory) -> float:
         return theory.merit(len(theory.owned(self._wrong)))
@@ -144,19 +143,22 @@ class Investigation:
         """Trying a suspect is costly, so it must explain more, or the best be unconvincing."""
         suspect, pattern = evidence.suspect, best.fit.pattern
         is_long = len(pattern.tests) > (2 if best.kind is Deviation.LAPSE else 1)
-        if not pattern.exact or (suspect and is_long) or self._merit(best) < 0:
+        if self._merit(best) < 0 or (suspect and (is_long or not pattern.exact)):
             return True
         owned = set(best.owned(self._wrong))
         others = [wrong for wrong in self._wrong if wrong not in owned]
-        if suspect is None:
-            return not best.is_specific and any(map(evidence.explains, others[:30]))
-        return any(self._by.accounts_for(suspect, wrong) for wrong in spread(others, 12))
+        if suspect:
+            return any(self._by.accounts_for(suspect, wrong) for wrong in spread(others, 12))
+        # A place that was read off one answer may be just one of many.
+        is_guess = best.evidence.suspect is None or best.evidence.suspect.has_place
+        is_wider = is_guess and any(map(evidence.explains, spread(others, 30)))
+        return is_wider or (best.kind is not None and not pattern.exact)
 
     def _theory(self, evidence: Evidence, most_clauses: int = 4) -> Theory:
         evidence.add_right(self._right)
         fit = evidence.fit(list(filter(evidence.explains, self._wrong)), most_clauses)
         theory = Theory(evidence, fit)
-        if fit.pattern.exact and not theory.is_specific:  # then each clause is a fault of its own
+        if fit.pattern.exact and theory.kind is Deviation.HOUSE_RULE:  # each clause is one fault
             each = [Fit(fit.view, Pattern((clause,), True)) for clause in fit.pattern.clauses]
             fit = next((one for one in each if evidence.meeting(one, [self._first])), fit)
         return Theory(evidence, fit)
@@ -175,7 +177,7 @@ class Investigation:
             like = spread(theory.owned(self._wrong), 200) or [self._first]
             asked = self._ask(self._by.vary(like, evidence.shows))
             theory = self._revised(theory, asked)
-            if theory.confirmed or not asked:
+            if theory.confirmed or not (asked and theory.fit.pattern.exact):
                 return theory
         # Several clauses that never settle only trace the answers so far.
         return self._theory(evidence, 1)

@@ -35,6 +35,7 @@ class Trait(NamedTuple):
 
 _OTHERS = "for q in players if q != mover"
 _MET = f"{_OTHERS} and seen_by(q, target) and at(q, seen_by(q, target))"
+_BESIDE = f"field(q, x) == field(mover, target) {_OTHERS} for x in places(q)"
 _ON_TRACK = "0 < x <= track"
 
 #: Each is an expression and its words, and each list is less likely than the one before.
@@ -145,6 +146,12 @@ _OF_MOVE = [
         ),
         "any(seen_by(q, origin) == 1 for q in players)": (
             "the piece {starts|does not start} on a start field"
+        ),
+        f"target <= track and any(x > track and {_BESIDE})": (
+            "{a|no} piece in another's goal would be on the target, had it gone on round the ring"
+        ),
+        f"target > track and any({_ON_TRACK} and {_BESIDE})": (
+            "the move into the goal {would|would not} meet a piece, had it gone on round the ring"
         ),
         "origin == front(mover)": "the piece {is|is not} the mover's front one",
         "origin == rear(mover)": "the piece {is|is not} the mover's rear one",
