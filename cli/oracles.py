@@ -36,7 +36,7 @@ def serve(variant: Variant) -> None:
 @oracle.command(cls=Command)
 @options.variant()
 @click.option("-o", "--output", type=options.OUTPUT, required=True, help="The file of JSON Lines.")
-@click.option("--cases", type=int, help="How many; by default enough to cover, at most 5,000.")
+@click.option("--cases", type=int, help="How many; by default all that cover, and a few more.")
 @options.stacked(options.as_json, options.verbose, options.seed, options.timeout(math.inf, False))
 def generate(variant: Variant, output: str, as_json: bool, verbose: bool, **rest: Any) -> None:
     """Write a suite of reachable cases that cover every rule."""

@@ -51,6 +51,7 @@ class Judge:
     def __init__(self, rules: Rules, few: bool = False) -> None:
         self.rules = rules
         self.engine = Engine(rules)
+        few = few and not self.engine.is_generated
         self.idle = IdleSteps(rules, None if few else self.engine)
         self._moves = partial(protocol_moves, rules) if few else self.engine.answer
         self._last: tuple[Position[int], Roll, Moves] | None = None

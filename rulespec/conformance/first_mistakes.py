@@ -13,6 +13,7 @@ from rulespec.conformance.misreadings import Misreading, misreadings
 from rulespec.conformance.other_tables import other_tables
 from rulespec.game.explain import protocol_moves
 from rulespec.game.ruleset import Rules
+from rulespec.support.sampling import spread
 
 _GLANCE = 16  # wrong answers, of which a suspicion must mend one to get a closer look
 _SAMPLE = 240  # wrong answers, and as many right ones, for the closer look
@@ -59,7 +60,7 @@ def _gain(
     loss = _loss(suspect, right, len(wrong) / _ODDS)
     if _ODDS * loss > len(wrong):
         return 0
-    wrongs = _spread(wrong, _SAMPLE)
+    wrongs = spread(wrong, _SAMPLE)
     verdicts = [suspect.fits(exchange) for exchange in wrongs]
     mended = verdicts.count(True)
     gain = mended * len(wrong) / len(wrongs)
@@ -71,14 +72,14 @@ def _gain(
 
 def _is_promising(suspect: Misreading, wrong: Sequence[Exchange]) -> bool:
     # Further rounds make up for questions that the engine cannot have understood.
-    some = _spread(wrong, 4 * _GLANCE)
+    some = spread(wrong, 4 * _GLANCE)
     verdicts = (suspect.fits(exchange) for first in range(4) for exchange in some[first::4])
     return any(islice((verdict for verdict in verdicts if verdict is not None), _GLANCE))
 
 
 def _loss(suspect: Misreading, right: Sequence[Exchange], enough: float) -> float:
     """About how many right answers it would spoil. Counting stops beyond `enough`."""
-    rights, loss = _spread(right, _SAMPLE), 0.0
+    rights, loss = spread(right, _SAMPLE), 0.0
     for exchange in rights:
         verdict = suspect.fits(exchange)
         # A right answer to a question that it garbled counts against it too, though far less.
@@ -93,10 +94,6 @@ def _bears_on(rules: Rules, suspect: Misreading, exchange: Exchange) -> bool:
     """Whether it would lead to another answer than ours."""
     ours = protocol_moves(rules, rules.adopted(exchange.position), exchange.roll)
     return not suspect.fits(exchange._replace(answer={"moves": ours}))
-
-
-def _spread(exchanges: Sequence[Exchange], most: int) -> Sequence[Exchange]:
-    return exchanges[:: 1 + (len(exchanges) - 1) // most] if exchanges else ()
 
 
 def _shape(exchange: Exchange) -> tuple[int, ...]:

@@ -36,6 +36,7 @@ from rulespec.terms.arrays import Array
 _STEERED_WALKS = 300
 _VARIED_STEERED = 1000  # as each of those questions is a whole game
 _EARLY = 3000  # cases, after which the adapter is looked at
+_SPOILED = 0.01  # an adapter's mistake gives at least so many wrong answers for each right one
 _MOST_PASSED = 100_000  # that are kept, to test explanations against
 _UNEXPLAINED = "other/not-looked-into"
 
@@ -112,9 +113,10 @@ class Run:
     def _first_mistake(self) -> FirstMistake | None:
         record = self.record
         wrong = [w.exchange for _, w in self._failed.values() if w and not w.known]
+        if len(wrong) < _SPOILED * len(record.passed):
+            return None
         stride = 1 + (len(wrong) + len(record.passed)) // (_EARLY + 1)
-        passed = record.passed[::stride] if wrong else []
-        right = [record.as_reported(record.judge, *case[:2]) for case in passed]
+        right = [record.as_reported(record.judge, *case[:2]) for case in record.passed[::stride]]
         return first_mistake(self.rules, wrong[::stride], right)
 
     def _note_pass(self, case: Case, exchange: Exchange) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from rulespec.game.events import fired
 from rulespec.game.play import (
@@ -81,12 +82,17 @@ def python_function(name: str, code: Listing) -> Iterator[str]:
     yield "    return rows"
 
 
+_ByMover = dict[int, Callable[..., list[Row]]]
+#: Without events and with them. All engines for the same rules share these.
+_GENERATED: WeakKeyDictionary[Rules, tuple[_ByMover, _ByMover]] = WeakKeyDictionary()
+
+
 class Engine:
     """The rules as generated Python, some fifty times faster than executing them directly."""
 
     def __init__(self, rules: Rules, events: bool = False) -> None:
         self.rules, self._events = rules, events
-        self._functions: dict[int, Callable[..., list[Row]]] = {}
+        self._functions = _GENERATED.setdefault(rules, ({}, {}))[events]
         size, players = rules.board.pieces, rules.board.players
         self._slices = [slice(HEAD + p * size, HEAD + (p + 1) * size) for p in players]
         self._turn = HEAD + size * len(players)
@@ -98,6 +104,10 @@ class Engine:
             name: slice(at[0], at[-1] + 1) if type(at) is tuple else at
             for name, at in rules.opening.refilled(range(HEAD, self._end)).counters.items()
         }
+
+    @property
+    def is_generated(self) -> bool:
+        return len(self._functions) == len(self._slices)
 
     def rows(self, position: Position[int], roll: Any) -> list[Row]:
         """The moves of a position whose pieces are in order."""

@@ -133,7 +133,8 @@ class Throw:
         own, size = self.own, self.board.pieces
         first = [all_of(place != other for other in own[:i]) for i, place in enumerate(own)]
         return [
-            ok & first[number % size] & not_(self._repeats(number))
+            (is_new := ok & first[number % size]) is not False
+            and is_new & not_(self._repeats(number))
             for number, ok in enumerate(self.playable)
         ]
 
@@ -143,7 +144,8 @@ class Throw:
         return self.rules.may_repeat and any_of(
             self.playable[other] & self.play(other).ends_like(self.play(number))
             for other in range(number % size, number, size)
-            if self._may_be_alike(ways[other // size], ways[number // size])
+            if self.playable[other] is not False
+            and self._may_be_alike(ways[other // size], ways[number // size])
         )
 
     def _may_be_alike(self, one: Way, other: Way) -> bool:

@@ -61,10 +61,13 @@ class Search(NamedTuple):
 
 
 def position_question(
-    explorer: GameExplorer, position: Position[int], shortest: bool = False
+    explorer: GameExplorer,
+    position: Position[int],
+    shortest: bool = False,
+    effort: float | None = None,
 ) -> Question:
     condition = Condition(partial(_is_at, explorer, position), False)
-    return Question(explorer, condition, position, shortest=shortest)
+    return Question(explorer, condition, position, shortest=shortest, effort=effort)
 
 
 def _is_at(explorer: GameExplorer, position: Position[int], scene: Scene) -> Bool:

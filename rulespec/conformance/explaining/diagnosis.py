@@ -9,14 +9,14 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from rulespec.conformance.explaining.evidence import Evidence
-from rulespec.conformance.explaining.record import Record, Wrong, spread
+from rulespec.conformance.explaining.record import Record, Wrong
 from rulespec.conformance.explaining.suspects import Deviation, Suspect, rules_with
 from rulespec.conformance.explaining.theories import Investigation, Investigator, Theory, Varying
 from rulespec.conformance.mismatches import Cause
+from rulespec.support.sampling import spread
 
 _MOST_CAUSES = 24
 _MOST_MIXED = 150  # answers with a known fault in them, in which another is looked for
-_MOST_OPTIONS = 10  # that are tried as a remedy
 
 
 class Diagnosis(NamedTuple):
@@ -70,7 +70,7 @@ def _diagnosis(
     investigation = Investigation(investigator, first, left)
     theory = investigation.best_theory()
     cases = list(dict.fromkeys([first, *theory.owned(left)]))
-    proposals = _proposals(theory, investigation.suspects)
+    proposals = _proposals(theory, investigation.suspects(Deviation.OPTION))
     remedy = next((one for one in proposals if _mends(investigator.record, one, cases)), None)
     return Diagnosis(_blamed(theory.evidence.suspect, cases, seen), theory, cases, remedy)
 
@@ -86,12 +86,10 @@ def _blamed(suspect: Suspect | None, cases: list[Wrong], seen: Cause) -> Cause:
     return next((other for other in causes if other.rule == rule), cause._replace(rule=rule))
 
 
-def _proposals(theory: Theory, suspects: list[Suspect]) -> Iterator[dict[str, Any]]:
+def _proposals(theory: Theory, options: list[Suspect]) -> Iterator[dict[str, Any]]:
     """Options first, and then house rules."""
     suspect, pattern = theory.evidence.suspect, theory.fit.pattern
-    options = [other for other in suspects if other.kind is Deviation.OPTION]
-    options.sort(key=lambda other: other is not suspect)
-    yield from (other.change for other in options[:_MOST_OPTIONS])
+    yield from (other.change for other in sorted(options, key=lambda other: other is not suspect))
     if suspect and pattern.exact and pattern.expression:
         yield from suspect.changes_for(theory.evidence.record.rules, pattern.expression)
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from rulespec.conformance.comparison import Exchange, Judge, Moves
 from rulespec.conformance.explaining.patterns import Pattern, separating
-from rulespec.conformance.explaining.record import Record, Traits, Wrong, column, spread
+from rulespec.conformance.explaining.record import Record, Traits, Wrong, column
 from rulespec.conformance.explaining.suspects import Deviation, Suspect
 from rulespec.game.generated import CHOICE
 from rulespec.oracles.suite import Case
 from rulespec.support.budget import checkpoint
 from rulespec.support.caching import cached
 from rulespec.support.errors import InputError
+from rulespec.support.sampling import spread
 from rulespec.terms.arrays import Array
 
 _RIGHT_AT_ONCE = 400  # right answers that are added to the evidence

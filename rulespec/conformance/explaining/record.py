@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,15 +23,6 @@ from rulespec.oracles.suite import Case
 from rulespec.support.caching import cached
 from rulespec.terms import Value, any_of
 from rulespec.terms.arrays import Array, Interpreter
-
-T = TypeVar("T")
-
-
-def spread(items: Sequence[T], most: int) -> list[T]:
-    """So many, evenly from the first to the last."""
-    if len(items) <= most:
-        return list(items)
-    return [items[n * len(items) // most] for n in range(most)]
 
 
 class Wrong:

@@ -8,6 +8,7 @@ from rulespec.conformance.adapter import AdapterError
 from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
 from rulespec.conformance.explaining.record import Wrong
+from rulespec.engines.shortening import BRIEF
 from rulespec.game.notation import PositionReader
 from rulespec.game.play import Ply
 from rulespec.game.position import Position, canonical
@@ -44,7 +45,7 @@ def shrunk(
 
 
 def _short_game(explorer: GameExplorer, position: Position[int]) -> list[Ply] | None:
-    game = position_question(explorer, position).answer(tactics=3).game
+    game = position_question(explorer, position, effort=BRIEF).answer(tactics=3).game
     return game and game.plies
 
 

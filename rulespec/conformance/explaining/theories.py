@@ -1,6 +1,7 @@
 """The best theory of one wrong answer: a suspect, and when the engine does as that would."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from rulespec.conformance.adapter import AdapterError
 from rulespec.conformance.comparison import Exchange, Judge
 from rulespec.conformance.explaining.evidence import Evidence, Fit, View, accounts_for
 from rulespec.conformance.explaining.patterns import Pattern
-from rulespec.conformance.explaining.record import Record, Wrong, spread
+from rulespec.conformance.explaining.record import Record, Wrong
 from rulespec.conformance.explaining.suspects import (
     Deviation,
     Suspect,
@@ -16,6 +17,7 @@ from rulespec.conformance.explaining.suspects import (
     usual_suspects,
 )
 from rulespec.oracles.suite import Case
+from rulespec.support.sampling import spread
 from rulespec.terms.arrays import Array
 
 _STUDIED = 500  # wrong answers from which a pattern is learned
@@ -50,6 +52,11 @@ class Theory(NamedTuple):
         """Whether all that the suspect explains is one fault, whatever the pattern."""
         return self.kind not in (Deviation.HOUSE_RULE, None)
 
+    @property
+    def is_convincing(self) -> bool:
+        pattern, most = self.fit.pattern, 2 if self.kind is Deviation.LAPSE else 1
+        return pattern.exact and len(pattern.tests) <= most and self.merit(1) > 0
+
     def owned(self, wrongs: Sequence[Wrong]) -> list[Wrong]:
         """Those that it accounts for."""
         evidence, fit = self.evidence, self.fit
@@ -80,26 +87,25 @@ class Investigator:
         judge = self._judges.setdefault(suspect.key, Judge(suspect.rules, few=True))
         return accounts_for(self.record, judge, wrong)
 
-    def suspects(self, first: Wrong, others: Sequence[Wrong]) -> list[Suspect]:
-        """Those that explain the first answer, the likeliest first."""
+    def suspects(self, first: Wrong, kind: Deviation) -> list[Suspect]:
+        """Those of a kind that explain the answer."""
         everyone = [*self._usual, *moving_suspects(self.record.rules, *first.unmatched)]
-        suspects = [suspect for suspect in everyone if self.accounts_for(suspect, first)]
-        sample = spread(others, 10) if len(suspects) > 1 else []
-        return sorted(suspects, key=lambda suspect: (suspect.kind, -self._score(suspect, sample)))
+        return [s for s in everyone if s.kind is kind and self.accounts_for(s, first)]
 
     def _score(self, suspect: Suspect, sample: Sequence[Wrong]) -> float:
         """How many it explains; then, how many are just its own answers."""
         explained = [wrong.exchange for wrong in sample if self.accounts_for(suspect, wrong)]
         return len(explained) + sum(map(self._judges[suspect.key].is_right, explained)) / 100
 
-    def leads(self, suspects: list[Suspect], symptoms: set[str]) -> Iterator[Evidence]:
-        """The suspects that are worth a look, and then the mere symptoms."""
-        for kind in Deviation:
-            some = [self._on(s) for s in suspects if s.kind is kind][:_MOST_SUSPECTS]
-            if kind is Deviation.OPTION:  # those that the right answers contradict least
-                some = sorted(some, key=lambda evidence: len(evidence.passed))[:2]
-            yield from some
-        yield Evidence(self.record, None, symptoms)
+    def leads(self, suspects: list[Suspect], wrongs: Sequence[Wrong]) -> list[Evidence]:
+        """The suspects that are worth a look, the likeliest first."""
+        sample = spread(wrongs, 10) if len(suspects) > 1 else []
+        ranked = sorted(suspects, key=lambda suspect: -self._score(suspect, sample))
+        some = list(map(self._on, ranked[:_MOST_SUSPECTS]))
+        if len(some) > 1 and ranked[0].kind is Deviation.OPTION:
+            # Those that the right answers contradict least.
+            return sorted(some, key=lambda evidence: len(evidence.passed))[:2]
+        return some
 
     def _on(self, suspect: Suspect) -> Evidence:
         if suspect.key not in self._evidence:
@@ -125,16 +131,25 @@ class Investigation:
         self._wrong = list(dict.fromkeys([first, *left[:40], *spread(left, _STUDIED)]))
         self._right: list[Exchange] = []
         self._asked: set[tuple[Any, ...]] = set()
-        self.suspects = investigator.suspects(first, self._wrong)
+        self.suspects = cache(partial(investigator.suspects, first))
 
     def best_theory(self) -> Theory:
-        leads = self._by.leads(self.suspects, self._first.symptoms)
+        leads = self._leads()
         best = self._tested(next(leads))
-        for evidence in leads:
+        while not self._is_complete(best) and (evidence := next(leads, None)):
             if self._may_beat(evidence, best):
                 rival = self._tested(evidence)
                 best = max(self._revised(best, 0), rival, key=self._merit)
         return best
+
+    def _leads(self) -> Iterator[Evidence]:
+        """The suspects, and then the mere symptoms."""
+        for kind in Deviation:
+            yield from self._by.leads(self.suspects(kind), self._wrong)
+        yield Evidence(self._by.record, None, self._first.symptoms)
+
+    def _is_complete(self, theory: Theory) -> bool:
+        return theory.is_convincing and len(theory.owned(self._wrong)) == len(self._wrong)
 
     def _merit(self, theory: Theory) -> float:
         return theory.merit(len(theory.owned(self._wrong)))
@@ -142,8 +157,7 @@ class Investigation:
     def _may_beat(self, evidence: Evidence, best: Theory) -> bool:
         """Trying a suspect is costly, so it must explain more, or the best be unconvincing."""
         suspect, pattern = evidence.suspect, best.fit.pattern
-        is_long = len(pattern.tests) > (2 if best.kind is Deviation.LAPSE else 1)
-        if self._merit(best) < 0 or (suspect and (is_long or not pattern.exact)):
+        if self._merit(best) < 0 or (suspect and not best.is_convincing):
             return True
         owned = set(best.owned(self._wrong))
         others = [wrong for wrong in self._wrong if wrong not in owned]
