@@ -122,6 +122,9 @@ class Evidence:
             differing = judge.unmatched(self.record.as_reported(self._judge, *question[:2]))
         except InputError:
             return {}
+        # The engine may have been found right by the idle steps that it makes next.
+        if not is_wrong and any(map(judge.may_be_idle, _outcomes(*differing))):
+            return {}
         lost, gained = (list(dict.fromkeys(map(_key, some))) for some in differing)
         both = [at for key, at in ours.items() if key not in lost]
         return (moves if lost or gained else {}) | {
@@ -203,6 +206,11 @@ class Evidence:
         values = self._traits(fit.view).some([test.row for test in fit.pattern.tests])
         meets = fit.pattern.holds(values(np.array([at for _, at in moves]).T))
         return list(dict.fromkeys(wrong for wrong, _ in compress(moves, meets.tolist())))
+
+
+def _outcomes(lost: Moves, gained: Moves) -> list[dict[str, Any]]:
+    """Where the other's moves lead, of those that we have with another outcome."""
+    return [move["next"] for move in gained if _key(move) in map(_key, lost)]
 
 
 def _numbered(judge: Judge, question: Case | Exchange) -> dict[tuple[Any, ...], list[int]]:

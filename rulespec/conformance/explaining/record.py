@@ -1,5 +1,6 @@
 """What an engine has answered, kept in the form that explanations need."""
 
+import operator
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -21,7 +22,7 @@ from rulespec.game.throw import Throw
 from rulespec.model.model import Model
 from rulespec.oracles.suite import Case
 from rulespec.support.caching import cached
-from rulespec.terms import Value, any_of
+from rulespec.terms import Bool, Value, any_of
 from rulespec.terms.arrays import Array, Interpreter
 
 
@@ -101,20 +102,22 @@ class Record:
 
     def differences(self, other: Rules) -> Callable[[Array], Array]:
         """Says in which columns of a table the other rules may give another answer."""
-        ours, position = self._throw, self._throw.before.position
-        theirs = Throw(Scene(other, other.adopted(position)), ours.face)
+        inputs = [*self._throw.before.position.flat(), self.rules.rolls.any_chance()]
+        differs = evaluator(inputs, [self.may_differ(self._throw, other)])
+        return lambda table: differs(table)[0] != 0
+
+    def may_differ(self, ours: Throw, other: Rules) -> Bool:
+        """In what the engine reports. Unlike `diff`, it looks at each move of the same number."""
+        theirs = Throw(Scene(other, other.adopted(ours.before.position)), ours.face)
         offers = [a != b for a, b in zip_longest(ours.playable, theirs.playable, fillvalue=False)]
         if len(ours.candidates) == len(theirs.candidates):
             # Outcomes matter only where the offers agree. Saying so makes most terms the same.
             theirs.playable, theirs.passes = ours.playable, ours.passes
         outcomes = [
-            mine.allowed & any_of(a != b for a, b in zip(*map(self._seen, pair), strict=True))
-            for pair in zip(ours.steps(), theirs.steps(), strict=False)
-            for mine in pair[:1]
+            mine.allowed & any_of(map(operator.ne, self._seen(mine), self._seen(twin)))
+            for mine, twin in zip(ours.steps(), theirs.steps(), strict=False)
         ]
-        inputs = [*position.flat(), self.rules.rolls.any_chance()]
-        differs = evaluator(inputs, [any_of([*offers, *outcomes])])
-        return lambda table: differs(table)[0] != 0
+        return any_of([*offers, *outcomes])
 
     def _seen(self, step: Step) -> list[Any]:
         names = [n for n in self.rules.counters if n in self.reported or n in self.rules.dictating]
