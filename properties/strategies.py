@@ -62,7 +62,7 @@ def variants(
 
 
 def _values(name: str, option: Option, board: Variant) -> st.SearchStrategy[Any]:
-    if name == "own_safe_fields":  # `identify` looks at fewer than there may be
+    if name == "own_safe_fields":  # its members are only the usual ones
         return _some(range(1, board.track + 1), 2)
     if option.members:
         return _some(

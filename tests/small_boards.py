@@ -61,7 +61,7 @@ def shortest_length(rules, condition):
 
 
 def random_options(random, board):
-    """A value for each rule option that `identify` can find."""
+    """A value for each option that leaves the shape of a position as it is."""
     track = board.track or board.seats * board.spacing
 
     def some(values, most, least=0):

@@ -43,7 +43,8 @@ def marks(name, text):
         yield needs("node")
     if "javac " in text:
         yield from (needs("javac", "java"), pytest.mark.slow)
-    if name in ("designing.md", "testing.md", "rule-books.md", "properties.md", "proofs.md"):
+    walks = ("designing", "testing", "identify", "oracles", "rule-books", "properties", "proofs")
+    if name.removesuffix(".md") in walks:
         yield pytest.mark.slow
 
 

@@ -109,11 +109,7 @@ class Examiner:
             with suppress(IllegalStep):
                 game = self._script(plies).written(self._habits) if self._habits else plies
             return _Question(position, roll, plies, _steering(game))
-        shown = position_json(self.rules, position)
-        # `identify` also asks with sixes that the rules it has guessed do not count.
-        if sixes := position.counters.get("sixes"):
-            shown["sixes"] = sixes
-        return _Question(position, roll, None, {"position": shown})
+        return _Question(position, roll, None, {"position": position_json(self.rules, position)})
 
     def _script(self, plies: list[Ply]) -> Script:
         return Script(self.engine, self.judge.idle, plies)

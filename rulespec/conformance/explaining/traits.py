@@ -236,6 +236,9 @@ def _players(rules: Rules) -> Iterator[tuple[str, str]]:
                 yield f"{most}({each})", f"the other player with the {word} pieces {zone} has {{}}"
         for player, who in _each_player(rules):
             yield f"{count}({player})", f"{who} has {{}} of its pieces {zone}"
+        for number in range(rules.board.pieces + 1):
+            words = f"{{another|no other}} player has just {number} of its pieces {zone}"
+            yield f"any({count}(q) == {number} {_OTHERS})", words
         yield f"sum({count}(q) for q in players)", f"{{}} of all pieces are {zone}"
     for player, who in _each_player(rules):
         for text, words in _OF_PLAYER.items():

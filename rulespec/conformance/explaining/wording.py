@@ -23,13 +23,17 @@ _HOUSE_RULES = {
 def setting_text(options: dict[str, Any]) -> str:
     """The options as they are typed on the command line."""
 
-    def typed(option: str, value: Any) -> str:
-        if isinstance(value, list | tuple):
-            return f"'{option}={compact(value)}'"
-        word = "unset" if value is None else value if isinstance(value, str) else compact(value)
-        return shlex.quote(f"{option}={word}")
+    def typed(value: Any) -> str:
+        return "unset" if value is None else value if isinstance(value, str) else _inline(value)
 
-    return " ".join(f"--set {typed(*entry)}" for entry in options.items())
+    return " ".join(f"--set {shlex.quote(f'{key}={typed(v)}')}" for key, v in options.items())
+
+
+def _inline(value: Any) -> str:
+    """As TOML on one line, for which its writer has no call. The rest of it is like JSON."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{compact(str(k))}={_inline(v)}" for k, v in value.items()) + "}"
+    return compact(value)
 
 
 def explanation(rules: Rules, suspect: Suspect) -> str:
