@@ -27,6 +27,14 @@ def brief_shortening(request, monkeypatch):
         monkeypatch.setattr("rulespec.engines.shortening._WORK", 500_000)
 
 
+@pytest.fixture(autouse=True)
+def brief_suites(request, monkeypatch):
+    """Likewise for the varied cases of `conform`, and the last goals of a suite."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr("rulespec.oracles.suite.VARIED", 500)
+        monkeypatch.setattr("rulespec.oracles.selection._PLAY", 400_000)
+
+
 @pytest.fixture
 def run():
     """Runs the CLI in this process. With --json, the result has the document as `data`."""

@@ -29,13 +29,19 @@ class Trait(NamedTuple):
     def is_number(self) -> bool:
         return "{}" in self.words
 
+    @property
+    def has_order(self) -> bool:
+        """Players and ring fields go round."""
+        return "player {}" not in self.words and "ring field {}" not in self.words
+
     def clause(self, holds: bool) -> str:
         return re.sub(r"\{([^{}|]*)\|([^{}|]*)\}", r"\1" if holds else r"\2", self.words)
 
 
 _OTHERS = "for q in players if q != mover"
-_MET = f"{_OTHERS} and seen_by(q, target) and at(q, seen_by(q, target))"
 _BESIDE = f"field(q, x) == field(mover, target) {_OTHERS} for x in places(q)"
+_FROM_0 = " (the first seat's start field is 0)"
+LAST_RESORT = 12
 _ON_TRACK = "0 < x <= track"
 
 #: Each is an expression and its words, and each list is less likely than the one before.
@@ -117,6 +123,9 @@ _OF_MOVE = [
         f"any(seen_by(q, target) and at(q, seen_by(q, target)) {_OTHERS})": (
             "{another|no other} player stands where the move ends"
         ),
+        f"sum(at(q, seen_by(q, target)) {_OTHERS} and seen_by(q, target))": (
+            "the others have {} of their pieces where the move ends"
+        ),
         "moved": "the number of pieces that move is {}",
         "uses": "the move plays {} of the dice",
         "offered": "{a|no} house rule offers the move",
@@ -164,19 +173,24 @@ _OF_MOVE = [
     },
     {
         f"any(at(q, target) {_OTHERS})": "{another|no other} player has the target's progress",
-        f"sum(seen_by(q, target) {_MET})": "the progress of the piece that it lands on is {}",
-        f"sum(in_goal(q) {_MET})": "the player that it lands on has {} of its pieces in the goal",
-        f"sum(in_yard(q) {_MET})": "the player that it lands on has {} of its pieces in the yard",
         "target - origin": "the move gains a progress of {}",
         "threats(mover, origin) > 0": "the piece {is|is not} under threat",
         "threats(mover, target) > 0": "the move {ends|does not end} under threat",
         "after(finished(mover))": "the move {brings|does not bring} the mover's last piece home",
     },
 ]
-#: Each stands for a mover and a progress, so it must not look simpler than those two.
+#: Each stands for a mover and a progress, which are plainer where they will do.
 _ON_RING = {
-    "field(mover, origin) if 0 < origin <= track else -1": "the piece starts on ring field {}",
-    "field(mover, target) if 0 < target <= track else -1": "the move ends on ring field {}",
+    "field(mover, origin) if 0 < origin <= track else -1": "the piece starts on ring field {}"
+    + _FROM_0,
+    "field(mover, target) if 0 < target <= track else -1": "the move ends on ring field {}"
+    + _FROM_0,
+}
+#: Of the other player P who stands where the move ends.
+_OF_VICTIM = {
+    "seen_by(P, target)": "the progress of the piece that it lands on is {}",
+    "in_goal(P)": "the player that it lands on has {} of its pieces in the goal",
+    "in_yard(P)": "the player that it lands on has {} of its pieces in the yard",
 }
 #: Of any player P, which words call WHO.
 _OF_PLAYER = {
@@ -199,7 +213,7 @@ def traits_of(rules: Rules) -> list[Trait]:
         *((item, 2, False) for item in _players(rules)),
         *((item, 2, True) for item in _victims(rules)),
         *((item, 4, True) for item in _passed_places(rules)),
-        *((item, 12, True) for item in _ON_RING.items()),
+        *((item, LAST_RESORT, True) for item in _ON_RING.items()),
     ]
     traits = [
         Trait(words, parse(text).value, text, rank, of_move)
@@ -246,6 +260,10 @@ def _players(rules: Rules) -> Iterator[tuple[str, str]]:
 
 
 def _victims(rules: Rules) -> Iterator[tuple[str, str]]:
+    others = [f"mover + {later}" for later in rules.board.players[1:]]
+    for value, words in _OF_VICTIM.items():
+        met = f"{value} if seen_by(P, target) and at(P, seen_by(P, target)) else -1"
+        yield f"max({', '.join([*(met.replace('P', other) for other in others), '-1'])})", words
     for player, who in _each_player(rules):
         place = f"seen_by({player}, target)"
         yield f"{place} and at({player}, {place})", f"{who} {{stands|is not}} where the move ends"
