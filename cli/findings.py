@@ -22,17 +22,17 @@ def show_coverage(suite: Suite, verbose: bool) -> None:
 
 
 def show_conformance(result: Conformance, verbose: bool) -> None:
-    for number, finding in enumerate(result.findings, 1):
-        if verbose or not finding.known:
-            heading(f"{number}. {title(finding)}, in {_cases(finding)}")
-            for sentence in diagnosis(finding):
-                say(sentence, 2)
-            show_comparison(finding)
-            click.echo()
-            if finding.game:
-                show_game(finding.game, last_step=False)
-            else:
-                show_position(result.rules, finding.expected.position)
+    shown = [finding for finding in result.findings if verbose or not finding.known]
+    for number, finding in enumerate(shown, 1):
+        heading(f"{number}. {title(finding)}, in {_cases(finding)}")
+        for sentence in diagnosis(finding):
+            say(sentence, 2)
+        show_comparison(finding)
+        click.echo()
+        if finding.game:
+            show_game(finding.game, last_step=False)
+        else:
+            show_position(result.rules, finding.expected.position)
     if result.findings:
         click.echo()
     counts = f"{plural(result.cases, 'case')}, {plural(len(result.findings), 'finding')}"

@@ -139,7 +139,8 @@ def _conformance(result: Conformance) -> Page:
         for f in result.findings
     ]
     sections = [
-        Section(title(f), details(f), f.game, disputed=_at_fault(f)) for f in result.findings
+        Section(f"{title(f)}: {f.cause.id}", details(f), f.game, disputed=_at_fault(f))
+        for f in result.findings
     ]
     return Page(f"rulespec conform {result.rules.variant.name}", rows, sections)
 

@@ -138,6 +138,7 @@ def rich_cases(tmp_path_factory):
     return file, [json.loads(line) for line in file.read_text().splitlines()[1:]]
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.data())
 def test_a_finding_exactly_when_some_answer_differed(rich_cases, data):
@@ -215,6 +216,7 @@ def test_an_id_alone_excuses_nothing_and_says_so(suite):
     assert (result.verdict, "--save-known" in result.remarks[0]) == ("differs", True)
 
 
+@pytest.mark.slow
 def test_known_failures_do_not_end_a_steered_run(monkeypatch):
     monkeypatch.setattr("rulespec.conformance.runs._STEERED_WALKS", 2)
 

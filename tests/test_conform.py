@@ -25,7 +25,7 @@ def pieces_out(finding):
 def test_openspiel_conforms():
     variant = rulespec.load_variant("classic", start_out=0, players=3)
     result = rulespec.conform(
-        variant, [sys.executable, ADAPTERS / "openspiel_adapter.py", "3"], steer=True
+        variant, [sys.executable, ADAPTERS / "openspiel_adapter.py", "3"], steer=True, cases=1200
     )
     assert (result.findings, result.cases > 1000) == ([], True)
 

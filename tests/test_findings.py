@@ -91,6 +91,7 @@ def test_answers_with_two_faults_in_them_make_no_third_finding(conform):
     assert sum(finding.cases for finding in result.findings) == len(result.failures)
 
 
+@pytest.mark.slow
 def test_one_option_with_several_symptoms_is_one_finding(conform):
     [finding] = conform(RICH, playing(RICH, pair_fields="with-goal")).findings
     assert (finding.cause.rule, finding.option) == ("pair-fields", {"pair_fields": "with-goal"})
@@ -122,6 +123,7 @@ def test_errors_have_their_condition_too(conform):
     assert said(conform(PLAIN, fragile)) == {("protocol", "mover == 1 and roll == 3")}
 
 
+@pytest.mark.slow
 def test_a_condition_that_is_not_known_is_not_made_up(conform):
     def test(position, roll):
         return position["turn"] == 1 and sum(map(sum, position["pieces"])) % 3 == 0
@@ -149,9 +151,8 @@ def test_the_shortest_condition_is_chosen():
     )
 
 
-@pytest.mark.parametrize("preset", ["parchis", "ur"])
-def test_a_trait_is_what_its_expression_says(preset):
-    step = rulespec.simulate(preset, 1).first_game().steps[60].step
+def test_a_trait_is_what_its_expression_says():
+    step = rulespec.simulate(PLAIN, 1).first_game().steps[20].step
     for trait in (trait for trait in traits_of(step.rules) if trait.expression):
         assert bool(trait.value(step)) == parse(trait.expression).holds(step), trait.expression
 

@@ -97,6 +97,7 @@ def test_each_case_is_reachable_and_different():
     assert play_through(suite.rules, cases[-1].plies(engine)).position == cases[-1].position
 
 
+@pytest.mark.slow
 def test_what_is_proved_uncoverable():
     never = suite_of("dont-be-angry").uncoverable()
     assert "lands-on-pair-of-1 player=0 at=track" in never

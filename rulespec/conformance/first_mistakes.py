@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.misreadings import Misreading, misreadings
 from rulespec.conformance.other_tables import other_tables
+from rulespec.game.board import YARD
 from rulespec.game.explain import protocol_moves
 from rulespec.game.ruleset import Rules
 from rulespec.support.sampling import spread
@@ -42,7 +43,7 @@ def first_mistake(
     suspects = [*misreadings(rules, wrong), *other_tables(rules, wrong, right)]
     gains = [_gain(rules, suspect, wrong, right) for suspect in suspects]
     if not any(gains):
-        return None
+        return _going_nowhere(wrong, right)
     best = suspects[gains.index(max(gains))]
     return FirstMistake(best.id, best.message, lambda exchange: best.fits(exchange) is not False)
 
@@ -121,3 +122,21 @@ def _other_shape(
         f"{' '.join(f'--set {name}={theirs[name]}' for name in names)}."
     )
     return FirstMistake(f"number-of-{names[0]}", message, lambda e: _shape(e) == shape)
+
+
+def _going_nowhere(wrong: Sequence[Exchange], right: Sequence[Exchange]) -> FirstMistake | None:
+    """Nearly all pieces that enter stay in the yard. No translation undoes that."""
+
+    def entries(exchange: Exchange) -> list[int]:
+        moves = exchange.answer.get("moves") or ()
+        return [move["to"] for move in moves if move.get("from") == YARD]
+
+    ends = [to for exchange in [*wrong, *right] for to in entries(exchange)]
+    if ends.count(YARD) < max(_FEWEST, 0.9 * len(ends)):
+        return None
+    if all(move.get("from") == move.get("to") for e in wrong for move in e.answer["moves"]):
+        id, cause = "move-not-played", "No piece moves at all. Is an `await` missing?"
+    else:
+        id, cause = "off-by-one", "The start field seems to be 0, like the yard. It must be 1."
+    message = f"Pieces that enter go from 0 to 0. {cause}"
+    return FirstMistake(id, message, lambda exchange: YARD in entries(exchange))

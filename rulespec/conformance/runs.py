@@ -12,7 +12,7 @@ from rulespec.conformance.explaining.diagnosis import Diagnosis, diagnoses
 from rulespec.conformance.explaining.record import Record, Wrong
 from rulespec.conformance.explaining.shrinking import shrunk
 from rulespec.conformance.explaining.variations import Variations
-from rulespec.conformance.explaining.wording import explanation, when_words
+from rulespec.conformance.explaining.wording import explanation, reminder, when_words
 from rulespec.conformance.findings import Conformance, Finding, When
 from rulespec.conformance.first_mistakes import FirstMistake, first_mistake
 from rulespec.conformance.known import Failure, Known, digest_of, mistake
@@ -177,8 +177,11 @@ class Run:
                 lambda wrong: wrong.symptoms == first.symptoms and bool(theory.owned([wrong])),
             )
         finding = self._finding(cause, cases, *example).with_remedy(remedy)
+        said = evidence.suspect and explanation(self.rules, evidence.suspect)
+        if said and evidence.suspect and fit.pattern.exact and not fit.pattern.tests:
+            said += reminder(self.record, evidence.suspect)
         return finding._replace(
-            explanation=evidence.suspect and explanation(self.rules, evidence.suspect),
+            explanation=said,
             when=When(when_words(fit), fit.pattern.expression, fit.pattern.exact, confirmed),
         )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from rulespec.game.candidate import Candidate
 from rulespec.game.landing import Landing
+from rulespec.game.position import PENDING
 from rulespec.game.rule import Counter, Rule, Verdict
 from rulespec.game.rules.house import HouseCounter, HouseRule
 from rulespec.game.rules.meeting import Capturing, SafeFields
@@ -42,6 +43,12 @@ def sentence(rules: Rules, name: str) -> str:
             return said.removeprefix(f"{name}: ")
     is_effect = name in dict(_effects(rules))
     return "" if is_effect else rules.reason(name)
+
+
+def counters_of(rules: Rules, name: str) -> list[str]:
+    """Those that one of `rule_names` keeps, as users see them."""
+    kept = [c.name for effect, rule in _effects(rules) if effect == name for c in rule.counters()]
+    return list(dict.fromkeys("pending" if counter in PENDING else counter for counter in kept))
 
 
 def lapsed(rules: Rules, name: str, when: str = "true") -> Rules:

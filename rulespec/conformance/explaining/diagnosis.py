@@ -117,4 +117,5 @@ def _includes(whole: Diagnosis, part: Diagnosis) -> bool:
     if theory.is_specific and not theory.fit.pattern.exact:
         return all(map(theory.evidence.explains, theirs))
     # Symptoms that show in just the same places have one cause.
-    return theory.kind is None and whole.shows_in(theirs) == theirs and part.shows_in(ours) == ours
+    is_symptom = theory.kind is None and bool(theory.fit.pattern.tests)
+    return is_symptom and whole.shows_in(theirs) == theirs and part.shows_in(ours) == ours

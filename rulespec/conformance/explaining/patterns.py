@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulespec.conformance.explaining.traits import Trait
+from rulespec.conformance.explaining.traits import LAST_RESORT, Trait
 from rulespec.game.rule import listed
 from rulespec.terms.arrays import Array
 
@@ -120,6 +120,19 @@ def separating(
     """`values` has a row for each trait and a column for each move. A None is not to be used."""
     if wrong.all():
         return Pattern(((),), True)
+    plain = [trait if trait and trait.rank < LAST_RESORT else None for trait in traits]
+    clauses = _cover(plain, values, wrong, most_clauses)
+    if not clauses or len(clauses) > 2:
+        clauses = _cover(traits, values, wrong, most_clauses) or clauses
+    if clauses:
+        return Pattern(clauses, True)
+    return Pattern((_shared(plain, values, wrong) if wrong.sum() >= _SUPPORT else (),), False)
+
+
+def _cover(
+    traits: Sequence[Trait | None], values: Array, wrong: Array, most_clauses: int
+) -> tuple[Conjunction, ...]:
+    """Clauses that no right move meets, and together the wrong ones; none if there are none."""
     clauses: list[Conjunction] = []
     left = wrong.copy()
     while left.any() and len(clauses) < most_clauses:
@@ -132,9 +145,7 @@ def separating(
         clauses.append(clause)
         left &= ~met
     # A few may be another fault's, which this one explains by chance.
-    if clauses and left.sum() <= wrong.sum() // 100:
-        return Pattern(tuple(clauses), True)
-    return Pattern((_shared(traits, values, wrong) if wrong.sum() >= _SUPPORT else (),), False)
+    return tuple(clauses) if left.sum() <= wrong.sum() // 100 else ()
 
 
 def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Iterator[Criterion]:
@@ -146,12 +157,14 @@ def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Itera
             yield from (Criterion(row, trait, relation, 0) for relation in ("!=", "=="))
             continue
         seen, hit = (np.unique(some).tolist() for some in (values[row], values[row, wrong]))
+        if not trait.has_order:  # there, -1 is for none
+            hit = [number for number in hit if number >= 0]
         yield from (Criterion(row, trait, "==", number) for number in hit)
-        if "player {}" not in trait.words:  # players have no order
+        if trait.has_order:
             yield from (Criterion(row, trait, ">=", number) for number in hit if number > seen[0])
             yield from (Criterion(row, trait, "<=", number) for number in hit if number < seen[-1])
             yield from (Criterion(row, trait, "!=", number) for number in {*seen} - {*hit})
-        if 1 < len(hit) < min(len(seen), 8 if "player {}" in trait.words else 4):
+        if 1 < len(hit) < min(len(seen), 4 if trait.has_order else 8):
             yield Criterion(row, trait, "in", tuple(hit))
 
 

@@ -90,7 +90,7 @@ class Suspect(NamedTuple):
                 yield {entry.table: {entry.name: {"when": less, **parts}}}
         if self.kind <= Deviation.OPTION:
             is_six = " or ".join(f"roll == {face}" for face in rules.variant.again_on) or "true"
-            for text in (when, _both(when, is_six)):
+            for text in (when, _both(when, is_six), _both(when, "passes")):
                 yield from ({table: {HOUSE_RULE: {"when": text}}} for table in _PLAIN_TABLES)
 
 

@@ -23,14 +23,25 @@ from rulespec.terms.arrays import Array
 _STUDIED = 500  # wrong answers from which a pattern is learned
 _ROUNDS, _ASKED_AT_ONCE = 5, 250
 _MOST_SUSPECTS = 5  # of one kind, for one answer
-#: For each kind of suspect, and for none: what it adds to a pattern's cost, and what share of its
-#: answers counts if it has no exact pattern.
+
+
+class _Odds(NamedTuple):
+    """How likely a kind of suspect is."""
+
+    #: What it adds to the cost of a pattern that has any tests.
+    cost: float
+    #: What share of its answers counts if it has no exact pattern.
+    vague_share: float
+    #: With more, other suspects are tried too.
+    most_tests: int
+
+
 _ODDS = {
-    Deviation.LAPSE: (0, 0.9),
-    Deviation.OPTION: (1.5, 0.5),
-    Deviation.MISCOUNT: (2.5, 0.5),
-    Deviation.HOUSE_RULE: (2, 0),
-    None: (3, 0.4),
+    Deviation.LAPSE: _Odds(0, 0.9, 2),
+    Deviation.OPTION: _Odds(3.2, 0.5, 0),
+    Deviation.MISCOUNT: _Odds(2.5, 0.5, 1),
+    Deviation.HOUSE_RULE: _Odds(2, 0, 1),
+    None: _Odds(3, 0.4, 1),
 }
 
 #: Gives questions like these, of the columns that are wanted.
@@ -54,7 +65,7 @@ class Theory(NamedTuple):
 
     @property
     def is_convincing(self) -> bool:
-        pattern, most = self.fit.pattern, 2 if self.kind is Deviation.LAPSE else 1
+        pattern, most = self.fit.pattern, _ODDS[self.kind].most_tests
         return pattern.exact and len(pattern.tests) <= most and self.merit(1) > 0
 
     def owned(self, wrongs: Sequence[Wrong]) -> list[Wrong]:
@@ -67,10 +78,11 @@ class Theory(NamedTuple):
         return [wrong for wrong in wrongs if evidence.explains(wrong)]
 
     def merit(self, owned: int) -> float:
-        suspect, pattern, (cost, share) = self.evidence.suspect, self.fit.pattern, _ODDS[self.kind]
+        suspect, pattern, odds = self.evidence.suspect, self.fit.pattern, _ODDS[self.kind]
         if suspect and suspect.is_board and (pattern.tests or not pattern.exact):
             return -1  # a board is the same all the time
-        return owned * (1 - (pattern.cost + cost) / 100 if pattern.exact else share)
+        cost = pattern.cost + odds.cost * bool(pattern.tests)
+        return owned * (1 - cost / 100 if pattern.exact else odds.vague_share)
 
 
 class Investigator:
@@ -166,7 +178,8 @@ class Investigation:
         # A place that was read off one answer may be just one of many.
         is_guess = best.evidence.suspect is None or best.evidence.suspect.has_place
         is_wider = is_guess and any(map(evidence.explains, spread(others, 30)))
-        return is_wider or (best.kind is not None and not pattern.exact)
+        is_odd = not pattern.exact or (best.kind is Deviation.OPTION and bool(pattern.tests))
+        return is_wider or is_odd
 
     def _theory(self, evidence: Evidence, most_clauses: int = 4) -> Theory:
         evidence.add_right(self._right)

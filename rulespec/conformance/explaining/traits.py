@@ -276,11 +276,11 @@ def _passed_places(rules: Rules) -> Iterator[tuple[str, str]]:
 
 def _rules_at_work(rules: Rules) -> Iterator[Trait]:
     for event in rules.events:
-        yield Trait(
-            f"{_text(event.name)} {{has a|has no}} part in it", event.happens, None, 3, True
-        )
+        words = f"the rule {_text(event.name)} {{applies|does not apply}} to the move"
+        yield Trait(words, event.happens, None, 3, True)
     for name in dict.fromkeys(v.name for v in [*rules.bans, *(d for _, d in rules.duty_order)]):
-        yield Trait(f"{_text(name)} stops {{some|no}} move", partial(_stops, name), None, 3, False)
+        words = f"the rule {_text(name)} stops {{some|no}} move"
+        yield Trait(words, partial(_stops, name), None, 3, False)
     yield Trait("{some|no} legal move captures", _can_capture, None, 3, False)
 
 

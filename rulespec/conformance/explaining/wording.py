@@ -4,9 +4,11 @@ import shlex
 from typing import Any
 
 from rulespec.conformance.explaining.evidence import Fit, View
+from rulespec.conformance.explaining.record import Record
 from rulespec.conformance.explaining.suspects import HOUSE_RULE, Deviation, Suspect
-from rulespec.game.lapses import sentence
+from rulespec.game.lapses import counters_of, sentence
 from rulespec.game.notation import compact
+from rulespec.game.rule import listed
 from rulespec.game.ruleset import Rules
 
 _HOUSE_RULES = {
@@ -46,6 +48,13 @@ def explanation(rules: Rules, suspect: Suspect) -> str:
         return f"It walks {suspect.name}."
     entry = suspect.change[suspect.name][HOUSE_RULE]
     return _HOUSE_RULES[suspect.name].format(rule=suspect.rule, **entry)
+
+
+def reminder(record: Record, suspect: Suspect) -> str:
+    """An adapter that drops a counter makes its engine seem to lack the rule."""
+    names = counters_of(record.rules, suspect.name) if suspect.kind is Deviation.LAPSE else []
+    unseen = [name for name in names if name not in record.reported]
+    return f" Does the adapter hand the engine {listed(unseen)}?" if unseen else ""
 
 
 def when_words(fit: Fit) -> str:
