@@ -140,7 +140,7 @@ class Bench:
         return ((name, condition(self.rules, random)) for name in cycle(names))
 
     def is_explained(self, name, when):
-        """One finding, with that rule, and a condition that gives the same faults in fresh cases."""
+        """One finding, with that rule, and a condition that gives the same faults."""
         examiner = Examiner(self.rules, Oracle(lapsed(self.rules, name, when)), False)
         first = examiner.put(self.rules.opening, rolls_at(self.rules, self.rules.opening)[0], [])
         findings = Run(examiner, self.suite.explorer, Known(), 0).of(first, self.questions).findings

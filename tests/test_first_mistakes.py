@@ -132,6 +132,7 @@ ADAPTERS = [
     ("mover-first", editing_next(lambda after, _: rotated(after["pieces"], after["turn"]))),
     ("piece-index", editing(index)),
     ("move-not-played", editing(lambda _, at: {"next": at})),
+    ("move-not-played", editing(lambda move, at: {"to": move["from"], "next": at})),
     ("turn-not-handed-on", editing_next(lambda _, at: {"turn": at["turn"]})),
     ("missing-pass", lambda engine, *asked: [m for m in engine(*asked) if m["from"] is not None]),
     ("pass-code", editing(lambda move, _: {"from": -1, "to": -1} if move["to"] is None else {})),
@@ -147,6 +148,12 @@ def test_a_misread_protocol_is_named(id, adapter):
     engine = engine_of("classic")
     mistake, share = diagnosis(judge_of("classic"), lambda *asked: adapter(engine, *asked), 120)
     assert (mistake.id, share) == (id, pytest.approx(1, abs=0.01))
+
+
+def test_a_start_field_that_has_the_number_of_the_yard():
+    engine, adapter = engine_of("classic"), recoded(lambda _, x: x - (0 < x <= 40), requests=False)
+    mistake, _ = diagnosis(judge_of("classic"), lambda *asked: adapter(engine, *asked))
+    assert mistake.id == "off-by-one"
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ from rulespec.game.play import play_through
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
 from rulespec.oracles.hunting import Hunt
-from rulespec.oracles.suite import VARIED, sample
+from rulespec.oracles.suite import sample
 from rulespec.questions.asking import GameExplorer
 from rulespec.support.budget import Budget
 
@@ -152,7 +152,11 @@ def test_the_questions_are_the_files_cases_and_then_as_many_as_are_wanted():
     written, asked = list(suite), list(suite.questions())
     covering = sum(case.tags != ("random",) for case in written)
     assert asked[: len(written)] == written
-    assert len({(case.position, case.roll) for case in asked}) == len(asked) == covering + VARIED
+    assert (
+        len({(case.position, case.roll) for case in asked})
+        == len(asked)
+        == covering + rulespec.oracles.suite.VARIED
+    )
     assert len(list(suite.questions(7))) == covering + 7
 
 

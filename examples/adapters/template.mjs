@@ -16,7 +16,7 @@ const { default: rules } = await import("./rules.cjs"); // stands in for your en
 // Set your engine to the position, and play each legal move on a copy of it.
 //
 // position: {pieces: [[0, 0, 5, 41], ...], turn: 0}. A piece's number is its progress: 0 in the
-// yard, 1 on its own start field, and so on into the goal.
+// yard, 1 on its own start field, and so on into the goal. Counters such as `sixes` stand beside.
 // Return [{from: 5, to: 8, next: position}, ...], with null twice for a forced pass, and [] if
 // the game is over.
 export async function moves(position, roll) {

@@ -125,18 +125,18 @@ def _other_shape(
 
 
 def _going_nowhere(wrong: Sequence[Exchange], right: Sequence[Exchange]) -> FirstMistake | None:
-    """Nearly all pieces that enter stay in the yard. No translation undoes that."""
+    """Many of the moves from the yard end there. No translation undoes that."""
 
     def entries(exchange: Exchange) -> list[int]:
         moves = exchange.answer.get("moves") or ()
         return [move["to"] for move in moves if move.get("from") == YARD]
 
     ends = [to for exchange in [*wrong, *right] for to in entries(exchange)]
-    if ends.count(YARD) < max(_FEWEST, 0.9 * len(ends)):
+    if ends.count(YARD) < max(_FEWEST, 0.3 * len(ends)):
         return None
     if all(move.get("from") == move.get("to") for e in wrong for move in e.answer["moves"]):
         id, cause = "move-not-played", "No piece moves at all. Is an `await` missing?"
     else:
         id, cause = "off-by-one", "The start field seems to be 0, like the yard. It must be 1."
     message = f"Pieces that enter go from 0 to 0. {cause}"
-    return FirstMistake(id, message, lambda exchange: YARD in entries(exchange))
+    return FirstMistake(id, message, lambda e: id != "off-by-one" or YARD in entries(e))

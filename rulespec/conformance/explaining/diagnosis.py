@@ -69,6 +69,7 @@ def _diagnosis(
 ) -> Diagnosis:
     investigation = Investigation(investigator, first, left)
     theory = investigation.best_theory()
+    investigator.settled.append(theory)
     cases = list(dict.fromkeys([first, *theory.owned(left)]))
     proposals = _proposals(theory, investigation.suspects(Deviation.OPTION))
     remedy = next((one for one in proposals if _mends(investigator.record, one, cases)), None)
@@ -114,7 +115,7 @@ def _merged(found: list[Diagnosis]) -> list[Diagnosis]:
 def _includes(whole: Diagnosis, part: Diagnosis) -> bool:
     """Whether the part only looked like a fault of its own."""
     theirs, ours, theory = spread(part.cases, 20), spread(whole.cases, 20), whole.theory
-    if theory.is_specific and not theory.fit.pattern.exact:
+    if theory.kind is Deviation.MISCOUNT or (theory.is_specific and not theory.fit.pattern.exact):
         return all(map(theory.evidence.explains, theirs))
     # Symptoms that show in just the same places have one cause.
     is_symptom = theory.kind is None and bool(theory.fit.pattern.tests)

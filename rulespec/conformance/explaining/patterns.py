@@ -21,7 +21,7 @@ _RELATIONS: dict[str, tuple[Any, str, float]] = {
     ">=": (operator.ge, "at least {}", 0.01),
     "<=": (operator.le, "at most {}", 0.01),
     "!=": (operator.ne, "other than {}", 0.02),
-    "in": (np.isin, "{}", 0.45),
+    "in": (np.isin, "{}", 0),
 }
 
 
@@ -40,6 +40,8 @@ class Criterion(NamedTuple):
 
     @property
     def cost(self) -> float:
+        if self.relation == "in":
+            return 1.25 + (self.trait.rank + len(self.number)) / 10
         if self.trait.is_number:
             return 1 + self.trait.rank / 10 + _RELATIONS[self.relation][2]
         return 1 + self.trait.rank / 10 + (0.03 if self.relation == "==" else 0)  # a denial
@@ -121,23 +123,26 @@ def separating(
     if wrong.all():
         return Pattern(((),), True)
     plain = [trait if trait and trait.rank < LAST_RESORT else None for trait in traits]
-    clauses = _cover(plain, values, wrong, most_clauses)
+    clauses = _cover(plain, values, wrong, most_clauses, _MOST_TESTS)
+    if len(clauses) > 1:  # a long clause may have taken parts of two short ones
+        shorter = (_cover(plain, values, wrong, most_clauses, size) for size in (2, 3))
+        clauses = min([clauses, *filter(None, shorter)], key=lambda c: Pattern(c, True).cost)
     if not clauses or len(clauses) > 2:
-        clauses = _cover(traits, values, wrong, most_clauses) or clauses
+        clauses = _cover(traits, values, wrong, most_clauses, _MOST_TESTS) or clauses
     if clauses:
         return Pattern(clauses, True)
     return Pattern((_shared(plain, values, wrong) if wrong.sum() >= _SUPPORT else (),), False)
 
 
 def _cover(
-    traits: Sequence[Trait | None], values: Array, wrong: Array, most_clauses: int
+    traits: Sequence[Trait | None], values: Array, wrong: Array, most_clauses: int, most_tests: int
 ) -> tuple[Conjunction, ...]:
     """Clauses that no right move meets, and together the wrong ones; none if there are none."""
     clauses: list[Conjunction] = []
     left = wrong.copy()
     while left.any() and len(clauses) < most_clauses:
         kept = left | ~wrong
-        clause = _best_clause(traits, values[:, kept], wrong[kept])
+        clause = _best_clause(traits, values[:, kept], wrong[kept], most_tests)
         met = _all(clause, values) & left
         is_alone = not clauses and met.sum() == wrong.sum()
         if not clause or not (is_alone or met.sum() >= _SUPPORT * len(clause)):
@@ -168,7 +173,9 @@ def _tests(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Itera
             yield Criterion(row, trait, "in", tuple(hit))
 
 
-def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) -> Conjunction:
+def _best_clause(
+    traits: Sequence[Trait | None], values: Array, wrong: Array, most_tests: int
+) -> Conjunction:
     """One that no right move meets, and as many wrong ones as can be; none if there is none.
 
     This is a beam search by the information gained, as in Quinlan's FOIL.
@@ -183,7 +190,7 @@ def _best_clause(traits: Sequence[Trait | None], values: Array, wrong: Array) ->
     )
     beam: list[tuple[int, ...]] = [()]
     best, best_score = beam[0], 0.0
-    for size in range(1, _MOST_TESTS + 1):
+    for size in range(1, most_tests + 1):
         hits, slips = (np.array([_counts(part, clause) for clause in beam]) for part in parts)
         cost = costs + np.array([[costs[list(clause)].sum()] for clause in beam])
         score = np.where(slips == 0, hits * _worth(cost), 0)

@@ -110,10 +110,6 @@ def usual_suspects(rules: Rules) -> list[Suspect]:
             for change, other in changed(variant, chain(option_changes(variant), _WINS))
             if other.variant != variant
         ),
-        *(
-            Suspect(Deviation.MISCOUNT, name, Rules(variant, extra=[partial(_Miscount, more)]))
-            for name, more in (("one field too far", 1), ("one field too few", -1))
-        ),
         *(s for when in DEMANDS for s in _house_rule(rules, "prefer", when=when)),
         *(s for table in _PLAIN_TABLES for s in _house_rule(rules, table)),
         *_house_rule(rules, "send", when="passed and owner != mover", to="0"),
@@ -130,7 +126,7 @@ class _Miscount(Rule):
 
 
 def moving_suspects(rules: Rules, missing: Moves, extra: Moves) -> Iterator[Suspect]:
-    """House rules that take pieces to where the engine's wrong moves do."""
+    """Rules that take pieces to where the engine's wrong moves do."""
     for move in [move for move in extra if move.get("from") is not None][:1]:
         origin, target = move["from"], move["to"]
         ours = next((m for m in missing if m["from"] == origin), None)
@@ -138,6 +134,9 @@ def moving_suspects(rules: Rules, missing: Moves, extra: Moves) -> Iterator[Susp
             for to in (str(target), _plus("origin", target - origin)):
                 yield from _house_rule(rules, "offer", to=to)
         elif ours["to"] != target:
+            for more, words in ((1, "one field too far"), (-1, "one field too few")):
+                miscounting = Rules(rules.variant, extra=[partial(_Miscount, more)])
+                yield Suspect(Deviation.MISCOUNT, words, miscounting)
             for to in (str(target), _plus("target", target - ours["to"])):
                 yield from _house_rule(rules, "jump", to=to)
         else:

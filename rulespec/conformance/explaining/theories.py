@@ -66,7 +66,7 @@ class Theory(NamedTuple):
     @property
     def is_convincing(self) -> bool:
         pattern, most = self.fit.pattern, _ODDS[self.kind].most_tests
-        return pattern.exact and len(pattern.tests) <= most and self.merit(1) > 0
+        return pattern.exact and len(pattern.tests) <= most
 
     def owned(self, wrongs: Sequence[Wrong]) -> list[Wrong]:
         """Those that it accounts for."""
@@ -78,9 +78,7 @@ class Theory(NamedTuple):
         return [wrong for wrong in wrongs if evidence.explains(wrong)]
 
     def merit(self, owned: int) -> float:
-        suspect, pattern, odds = self.evidence.suspect, self.fit.pattern, _ODDS[self.kind]
-        if suspect and suspect.is_board and (pattern.tests or not pattern.exact):
-            return -1  # a board is the same all the time
+        pattern, odds = self.fit.pattern, _ODDS[self.kind]
         cost = pattern.cost + odds.cost * bool(pattern.tests)
         return owned * (1 - cost / 100 if pattern.exact else odds.vague_share)
 
@@ -94,6 +92,8 @@ class Investigator:
         self._evidence: dict[str, Evidence] = {}
         self._judges: dict[str, Judge] = {}
         self._is_sturdy = True
+        #: The theories of earlier answers.
+        self.settled: list[Theory] = []
 
     def accounts_for(self, suspect: Suspect, wrong: Wrong) -> bool:
         judge = self._judges.setdefault(suspect.key, Judge(suspect.rules, few=True))
@@ -111,6 +111,8 @@ class Investigator:
 
     def leads(self, suspects: list[Suspect], wrongs: Sequence[Wrong]) -> list[Evidence]:
         """The suspects that are worth a look, the likeliest first."""
+        # Another board would be so all the time.
+        suspects = [s for s in suspects if not (s.is_board and self._on(s).passed)]
         sample = spread(wrongs, 10) if len(suspects) > 1 else []
         ranked = sorted(suspects, key=lambda suspect: -self._score(suspect, sample))
         some = list(map(self._on, ranked[:_MOST_SUSPECTS]))
@@ -169,7 +171,7 @@ class Investigation:
     def _may_beat(self, evidence: Evidence, best: Theory) -> bool:
         """Trying a suspect is costly, so it must explain more, or the best be unconvincing."""
         suspect, pattern = evidence.suspect, best.fit.pattern
-        if self._merit(best) < 0 or (suspect and not best.is_convincing):
+        if suspect and not best.is_convincing:
             return True
         owned = set(best.owned(self._wrong))
         others = [wrong for wrong in self._wrong if wrong not in owned]
@@ -212,10 +214,14 @@ class Investigation:
     def _ask(self, cases: Iterable[Case]) -> int:
         examiner, before = self._by.record.examiner, len(self._asked)
         fresh = (case for case in cases if case[:2] not in self._asked)
+        wrongs = []
         for exchange in self._by.answers(islice(fresh, _ASKED_AT_ONCE)):
             self._asked.add(exchange[:2])
             if examiner.is_right(exchange):
                 self._right.append(exchange)
             else:
-                self._wrong.append(Wrong(examiner, exchange))
+                wrongs.append(Wrong(examiner, exchange))
+        exact = (theory for theory in self._by.settled if theory.fit.pattern.exact)
+        old = {wrong for theory in exact for wrong in theory.evidence.meeting(theory.fit, wrongs)}
+        self._wrong += [wrong for wrong in wrongs if wrong not in old]
         return len(self._asked) - before

@@ -169,7 +169,7 @@ _OF_MOVE = [
         "0 < origin < target <= track and field(mover, target) < field(mover, origin)": (
             "the move {goes|does not go} round from the last ring field to field 0"
         ),
-        "origin + roll - last": "the roll goes past the last goal field by {}",
+        "max(origin + roll - last, 0)": "the roll goes past the last goal field by {}",
     },
     {
         f"any(at(q, target) {_OTHERS})": "{another|no other} player has the target's progress",
