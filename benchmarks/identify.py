@@ -3,6 +3,7 @@
     python benchmarks/identify.py pairs [PRESET ...]    each preset from each other on its board
     python benchmarks/identify.py presets [PRESET ...]  each preset from itself
     python benchmarks/identify.py random FIRST COUNT    random variants, by their seeds
+    python benchmarks/identify.py small FIRST COUNT     the same on small boards, which is quicker
 
 Each run is a whole process, with `oracle serve` as the engine.
 """
@@ -32,10 +33,13 @@ TEAMS = {
 }
 
 
-def random_variant(seed):
+def random_variant(seed, is_small=False):
     """A preset, and a variant on its board. Values that contradict earlier ones are left out."""
     random = Random(seed)
     base = rulespec.load_variant(random.choice(BASES))
+    if is_small:
+        size = {"spacing": random.randint(3, 5), "goal": 3, "pieces": 2, "track": None}
+        base = rulespec.load_variant(random.choice(["classic", "got-angry"]), **size)
     players = random.randint(2, 4)
     variant = rulespec.load_variant(base, players=players, own_landing="illegal", duties=[])
     die = random.choice(DIES) if random.random() < 0.3 else list(base.die)
@@ -46,7 +50,7 @@ def random_variant(seed):
 
     always = {name: random.choice(o.choices) for name, o in OPTIONS.items() if o.choices}
     always |= {
-        "pieces": random.choice([2, 3, 4, 4]),
+        "pieces": random.choice([1, 2, 2, 3] if is_small else [2, 3, 4, 4]),
         "start_out": random.choice([0, 0, 1, 2]),
         "die": die,
         "enter_on": some(filter(None, die), 2, 1),
@@ -75,19 +79,19 @@ def random_variant(seed):
     for name, value in [*options.items()] * 2:
         with suppress(rulespec.InputError):
             variant = rulespec.load_variant(variant, **{name: value})
-    return base.name, variant
+    return base, variant
 
 
 def cases(kind, *words):
-    if kind == "random":
+    if kind in ("random", "small"):
         first, number = map(int, words)
         for seed in range(first, first + number):
-            yield f"seed {seed}", *random_variant(seed)
+            yield f"seed {seed}", *random_variant(seed, kind == "small")
         return
     for hidden in map(rulespec.load_variant, words or rulespec.preset_names()):
         for base in presets_like(hidden):
             if (base.name == hidden.name) == (kind == "presets"):
-                yield hidden.name, base.name, hidden
+                yield hidden.name, base, hidden
 
 
 def cpu_seconds():
@@ -96,11 +100,12 @@ def cpu_seconds():
 
 def recovered(base, hidden, folder):
     """The verdicts of `identify` and of `diff`, the seconds, and those of the processor."""
-    played, found = folder / "hidden.toml", folder / "found.toml"
+    named, played, found = (folder / f"{name}.toml" for name in ("base", "hidden", "found"))
+    named.write_text(to_toml(base))
     played.write_text(to_toml(hidden))
     engine, before = [*timing.RULESPEC, "oracle", "serve", played], cpu_seconds()
     options = ["--json", "--timeout", 120, "-o", found]
-    run = timing.once([*timing.RULESPEC, "identify", base, *options, "--", *engine])
+    run = timing.once([*timing.RULESPEC, "identify", named, *options, "--", *engine])
     cpu = cpu_seconds() - before
     if run.code not in (0, 1, 3):
         return "failed", "none", run.seconds, cpu
@@ -113,7 +118,7 @@ def main():
         for name, base, hidden in cases(*sys.argv[1:] or ["pairs"]):
             results.append(result := recovered(base, hidden, Path(folder)))
             text = "{}, diff: {}, {:.1f} s, {:.1f} s of CPU".format(*result)
-            print(f"{name} from {base}, {hidden.players} players: {text}", flush=True)
+            print(f"{name} from {base.name}, {hidden.players} players: {text}", flush=True)
     right = sum(result[:2] == ("fits", "same") for result in results)
     seconds = [result[2] for result in results]
     print(f"{right} of {len(results)}; median {median(seconds):.1f} s, most {max(seconds):.1f} s")

@@ -12,7 +12,7 @@ from rulespec.game.ruleset import Rules
 from rulespec.identification.probes import Probes
 from rulespec.oracles.server import Oracle
 from rulespec.questions.asking import GameExplorer
-from rulespec.questions.parting import parting
+from rulespec.questions.parting import Parting, settled
 from rulespec.support.budget import Budget
 
 SMALL = rulespec.load_variant("classic", players=2, pieces=2, spacing=4)
@@ -114,7 +114,8 @@ def test_it_gives_its_best_guess_when_time_runs_out():
 )
 def test_a_rival_is_proved_the_same_or_told_apart(change, verdict):
     explorer = GameExplorer(Rules(TINY), Budget())
-    assert parting(explorer, Rules(rulespec.load_variant(TINY, **change))).verdict == verdict
+    [(_, outcome)] = settled([Parting(explorer, Rules(rulespec.load_variant(TINY, **change)))])
+    assert outcome.verdict == verdict
 
 
 @pytest.mark.slow

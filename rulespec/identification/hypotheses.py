@@ -26,7 +26,7 @@ from rulespec.support.errors import InputError
 WRONG = 1.0
 _OTHER_STEPS = 0.01
 _LACKING = 8  # a move that only one side has counts as so many wrong parts
-_WORTH_GENERATING = 30  # answers for one player
+_WORTH_GENERATING = 50  # answers for one player
 
 
 @dataclass(eq=False)

@@ -26,7 +26,7 @@ from rulespec.variants.loading import load_variant
 
 _TRIALS = 12
 _ATTEMPTS = 3  # to learn from one trial, or to get on from one guess
-_PRACTICE, _STEERED_PRACTICE = 1500, 600  # right answers in a row, before a trial
+_FIRST_PRACTICE, _PRACTICE = 1500, 600  # right answers in a row, before a trial
 
 
 class Identity(NamedTuple):
@@ -155,13 +155,15 @@ class _Inquiry:
         return False
 
     def _practise(self, learner: Learner) -> None:
-        seen: list[Variant] = []
-        while seen.count(learner.guess.variant) < _ATTEMPTS and not learner.is_lost:
-            seen.append(learner.guess.variant)
-            walker = Walker(learner.guess, self.ask, self.steer, self.random)
-            walks = walker.walks(learner.guess.rules.board.players)
-            if not learner.practise(walks, _STEERED_PRACTICE if self.steer else _PRACTICE):
-                break
+        """With one player's turns first, as code is generated for each player of each guess."""
+        for is_first in (False,) if self.steer else (True, False):
+            seen: list[Variant] = []
+            while seen.count(learner.guess.variant) < _ATTEMPTS and not learner.is_lost:
+                seen.append(learner.guess.variant)
+                walker = Walker(learner.guess, self.ask, self.steer, self.random)
+                walks = walker.walks([0] if is_first else learner.guess.rules.board.players)
+                if not learner.practise(walks, _FIRST_PRACTICE if is_first else _PRACTICE):
+                    break
         learner.simplify()
         if self.probes.refuses_winner(learner.guess.variant):
             learner.guess = Hypothesis(load_variant(learner.guess.variant, play_on=True))

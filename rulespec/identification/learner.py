@@ -95,7 +95,8 @@ class Learner:
         return None
 
     def _reversions(self) -> list[Change]:
-        return [{name: getattr(self.start, name)} for name in OPTIONS]
+        old, new = vars(self.start), vars(self.guess.variant)
+        return [{name: old[name]} for name in OPTIONS if old[name] != new[name]]
 
     def _explaining(
         self, guess: Hypothesis, clue: Evidence, wrong: list[Evidence], is_bold: bool

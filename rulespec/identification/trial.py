@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import islice
 from random import Random
 
 from rulespec.conformance.adapter import Ask
+from rulespec.engines.search.machine import CHOICE, Machine
 from rulespec.game.play import Ply, rolls_at
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll
@@ -17,9 +18,9 @@ from rulespec.identification.walks import Walker
 from rulespec.oracles.goals import Goals
 from rulespec.oracles.hunting import Hunt
 from rulespec.oracles.suite import Case
-from rulespec.questions.asking import GameExplorer
+from rulespec.questions.asking import GameExplorer, Outcome
 from rulespec.questions.finder import position_question
-from rulespec.questions.parting import parting
+from rulespec.questions.parting import Parting, settled
 from rulespec.support.budget import Budget
 
 _CASES, _STEERED_CASES = 6000, 800
@@ -27,7 +28,7 @@ _SPELLS = 24
 _MOST_WRONG = 40
 _OWN_STEPS = 600  # of a rival that has other counters
 _MOST_TO_REACH = 8
-_LIKELY = 20  # answers that a rival meets before code is generated for it
+_LIKELY = 12  # answers that a rival meets before its rules are traced
 
 
 class Trial:
@@ -97,15 +98,19 @@ class Trial:
     def face(self, rivals: Iterable[Variant], known: list[Evidence]) -> None:
         """Settles each rival, until an answer shows that the guess is wrong."""
         self.open = list(rivals)
-        answers = _Answers(self.guess, [*known, *self.right])
+        answers, left = _Answers(self.guess, [*known, *self.right], self.explorer.machine), {}
         for rival in map(Hypothesis, self.open[:]):
             self.budget.report(f"ruling out rivals: {len(self.open)} left")
-            if answers.refute(rival) or self._fails_own_steps(rival) or answers.all_refute(rival):
+            if answers.refute(rival) or self._fails_own_steps(rival):
                 self._settle(rival.variant, self.ruled_out)
-            if self.doubts:
+            elif self.doubts:
                 return
-        for variant in self.open[:]:
-            self._ask_parting(Hypothesis(variant))
+            elif answers.refute_where(parting := Parting(self.explorer, rival.rules), rival):
+                self._settle(rival.variant, self.ruled_out)
+            else:
+                left[parting] = rival
+        for parting, outcome in settled(left):
+            self._ask_parting(left[parting], outcome)
             if self.wrong or self.doubts or self.better:
                 return
 
@@ -126,8 +131,7 @@ class Trial:
                 return True
         return False
 
-    def _ask_parting(self, rival: Hypothesis) -> None:
-        outcome = parting(self.explorer, rival.rules)
+    def _ask_parting(self, rival: Hypothesis, outcome: Outcome) -> None:
         if outcome.verdict == "unreachable":
             self._settle(rival.variant, self.same)
         elif outcome.game:
@@ -153,8 +157,18 @@ def _tells_against(rival: Hypothesis, guess: Hypothesis, evidence: Evidence) -> 
 class _Answers:
     """The engine's answers so far, in an order in which a rival soon meets one that it fails."""
 
-    def __init__(self, guess: Hypothesis, answers: list[Evidence]) -> None:
-        self.guess, self._all = guess, guess.own(answers)
+    def __init__(self, guess: Hypothesis, answers: list[Evidence], machine: Machine) -> None:
+        self.guess, own = guess, guess.own(answers)
+        inputs = [
+            (*position.flat(), guess.rules.chance_at(position, roll), 0)
+            for position, roll, _ in (evidence.exchange for evidence in own)
+        ]
+        choices = len(machine.system.choices)
+        table = machine.table(inputs).repeat(choices, axis=1)
+        table[CHOICE] = list(machine.system.choices) * len(own)
+        [played] = machine.step(table).played.nonzero()
+        #: Each step in those answers as a column, and the answer that it is in.
+        self._steps, self._origins = table[:, played], [own[n] for n in played // choices]
         #: Those that have refuted a rival come first.
         self._likely = answers[:: 1 + len(answers) // _LIKELY]
         self._by_place: dict[tuple[bool, int], list[Evidence]] = defaultdict(list)
@@ -172,12 +186,9 @@ class _Answers:
         is_refuted = any(_tells_against(rival, self.guess, evidence) for evidence in near)
         return is_refuted or self._refute_with(rival, self._likely[:_LIKELY])
 
-    def all_refute(self, rival: Hypothesis) -> bool:
-        """Most rules treat all players alike, and then one player's answers and code will do."""
-        ours, theirs = self.guess.rules.board, rival.rules.board
-        is_even = (ours.sides, ours.seating) == (theirs.sides, theirs.seating)
-        some = takewhile(lambda e: not (is_even and e.exchange.position.turn), self._all)
-        return self._refute_with(rival, self.guess.sifted(rival, some))
+    def refute_where(self, parting: Parting, rival: Hypothesis) -> bool:
+        some = list(dict.fromkeys(self._origins[n] for n in parting.among(self._steps)))
+        return self._refute_with(rival, some[:: 1 + len(some) // _LIKELY])
 
     def _refute_with(self, rival: Hypothesis, answers: Iterable[Evidence]) -> bool:
         found = next((e for e in answers if _tells_against(rival, self.guess, e)), None)

@@ -1,5 +1,10 @@
 """`diff` between one variant and many others, which share its random games and its lemmas."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from rulespec.engines.proof.induction import Proof
+from rulespec.engines.system import Goal
 from rulespec.game.play import way_of
 from rulespec.game.ruleset import Rules
 from rulespec.game.scene import Scene
@@ -10,27 +15,73 @@ from rulespec.questions.asking import GameExplorer, Outcome, Question
 from rulespec.questions.claims import Condition
 from rulespec.questions.differ import PARTING, joined, joined_by_number
 from rulespec.questions.fates import proof_by_fates, refuted
+from rulespec.support.caching import cached
 from rulespec.terms import Bool, any_of
+from rulespec.terms.arrays import Array
+from rulespec.terms.native.kernel import Kernel
+
+_RANDOM_STEPS = 40_000
 
 
-def parting(explorer: GameExplorer, second: Rules) -> Outcome:
-    """Any game that ends where the second rules part from the explorer's, or a proof that none
-    does."""
-    first = explorer.rules
-    offered = _new_offers(explorer, second)
-    if offered is not None and (proof := refuted(explorer, [offered])):
-        return Outcome("unreachable", proof=proof)
-    joint = joined_by_number(first, second) or joined(first, second)
-    if joint.counters.keys() != first.counters.keys():
-        explorer = GameExplorer(joint, explorer.budget)
-    goal = _parts(joint).goal(explorer.model)
-    if goal.term is False:
-        return Outcome("unreachable")
-    if not explorer.playouts.first(goal):
-        proof = proof_by_fates(explorer, goal, second)
-        if proof := proof or refuted(explorer, [explorer.system.met(goal)]):
-            return Outcome("unreachable", proof=proof)
-    return Question(explorer, _parts(joined(first, second)), effort=0).answer()
+class Parting:
+    """Where do the second rules part from the explorer's?"""
+
+    def __init__(self, explorer: GameExplorer, second: Rules) -> None:
+        self.first, self.second, self.explorer = explorer.rules, second, explorer
+        self._joint = joined_by_number(self.first, second) or joined(self.first, second)
+        if self._joint.counters.keys() != self.first.counters.keys():
+            self.explorer = GameExplorer(self._joint, explorer.budget)
+
+    @cached
+    def _goal(self) -> Goal:
+        """It is met wherever they part, and perhaps elsewhere."""
+        return _parts(self._joint).goal(self.explorer.model)
+
+    def among(self, steps: Array) -> list[int]:
+        """The columns in which they may part. None, if the second has counters of its own."""
+        return self._hits(steps) if self.explorer.rules is self.first else []
+
+    def _hits(self, steps: Array) -> list[int]:
+        kernel = Kernel(self.explorer.system.inputs, [self._goal.term])
+        return list(kernel(steps)[0].nonzero()[0])
+
+    def attempts(self) -> Iterator[Outcome | None]:
+        """None for each that fails. Then a game that ends there, or a proof that none does."""
+        if self._goal.term is False:
+            yield Outcome("unreachable")
+        explorer, playouts = self.explorer, self.explorer.playouts
+        steps = playouts.columns(playouts.shuffled(explorer.rng, _RANDOM_STEPS))
+        if not self._hits(steps[:, explorer.machine.step(steps).played != 0]):
+            yield None
+            if proof := self._quick_proof():
+                yield Outcome("unreachable", proof=proof)
+        exact = _parts(joined(self.first, self.second))
+        question = Question(explorer, exact, short=False, effort=0)
+        while True:
+            with explorer.budget.share(1):  # the clock must not decide whose turn it is
+                question.answer(tactics=1)
+            yield question.outcome
+
+    def _quick_proof(self) -> Proof | None:
+        explorer, goal = self.explorer, self._goal
+        offered = _new_offers(explorer, self.second) if explorer.rules is self.first else None
+        return (
+            (None if offered is None else refuted(explorer, [offered]))
+            or proof_by_fates(explorer, goal, self.second)
+            or refuted(explorer, [explorer.system.met(goal)])
+        )
+
+
+def settled(partings: Iterable[Parting]) -> Iterator[tuple[Parting, Outcome]]:
+    """They take turns, so that a hard one holds up no other."""
+    waiting = deque((parting, parting.attempts()) for parting in partings)
+    while waiting:
+        parting, attempts = waiting.popleft()
+        parting.explorer.budget.report(f"ruling out rivals: {len(waiting) + 1} left")
+        if outcome := next(attempts):
+            yield parting, outcome
+        else:
+            waiting.append((parting, attempts))
 
 
 def _new_offers(explorer: GameExplorer, second: Rules) -> Bool | None:
