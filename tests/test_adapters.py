@@ -12,7 +12,7 @@ from needs import needs
 
 import rulespec
 from rulespec import load_variant
-from rulespec.conformance.unit_tests import language_of, unit_test, unit_tests
+from rulespec.conformance.unit_tests import language_of, unit_tests
 
 ADAPTERS = Path(__file__).parents[1] / "examples" / "adapters"
 TINY = {"players": 2, "seats": 2, "spacing": 6, "track": None, "goal": 2, "pieces": 2}
@@ -166,7 +166,7 @@ def test_a_unit_test_accepts_the_same_game_in_another_form(suffix, tmp_path):
     found = logged(tmp_path)._replace(observed={"moves": []})
     at = {"pieces": [[0, 8], [0, 4]], "turn": 0}  # the capture on 10 leaves no room for a bonus
     found = found._replace(expected=rulespec.moves(MEANT, at, 2)[0])
-    source = unit_test(found, language_of(path))
+    source = rulespec.unit_tests([found], language_of(path))
     adapter = install(f"template.{suffix}", MEANT, tmp_path, RESTATED[language_of(path)])[1]
     shutil.move(adapter, tmp_path / f"adapter.{suffix}")
     assert outcome(path, source) == (1, 0)

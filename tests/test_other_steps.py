@@ -82,6 +82,28 @@ class Skipper(Stepper):
         return after
 
 
+class ForgetsTheSix(Stepper):
+    """It stops at a bonus that cannot be played, knows it by the roll, and gets the pass wrong."""
+
+    def moves(self, position, roll):
+        if roll <= 6:
+            return self.plain(position | {"bonus": 0, "again": 0}, roll)
+        moves = self.plain(position, roll)
+        return self.plain(position | {"again": 0}, roll) if all_pass(moves) else moves
+
+
+class ThrowsOnADeadBonus(ForgetsTheSix):
+    def moves(self, position, roll):
+        assert roll <= 6 or not all_pass(self.plain(position, roll))
+        return super().moves(position, roll)
+
+
+@pytest.mark.parametrize("engine", [ForgetsTheSix, ThrowsOnADeadBonus])
+def test_an_engine_that_stops_at_an_idle_step_must_get_it_right(engine, monkeypatch):
+    monkeypatch.setattr("rulespec.conformance.runs.diagnoses", lambda *_: [])
+    assert rulespec.conform(BONUS, engine(BONUS).moves, cases=1500).verdict == "differs"
+
+
 def all_pass(moves):
     return all(move["from"] is None for move in moves)
 

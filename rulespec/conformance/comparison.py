@@ -86,6 +86,17 @@ class Judge:
         """Whether this one move is a right answer to the exchange's question."""
         return any(_is_same(m, move) or self._leads(m, move) for m in self.expected(exchange))
 
+    def skipped(self, exchange: Exchange, ours: Move) -> tuple[Position[int], bool] | None:
+        """Where our move leads, if that is idle, and whether the engine's move goes past it.
+
+        None also if the engine reports too little to tell.
+        """
+        if not self.idle.destinations(position := self._position(ours["next"])):
+            return None
+        moves = exchange.answer["moves"]
+        stops, skips = (any(test(ours, m) for m in moves) for test in (_is_same, self._leads))
+        return None if stops == skips else (position, skips)
+
     def may_be_idle(self, reported: dict[str, Any]) -> bool:
         """Whether, by our rules, the player in an engine's `next` has finished or cannot move."""
         turn, players = reported["turn"], self.rules.board.players

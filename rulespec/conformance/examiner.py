@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from rulespec.conformance.adapter import AdapterError, Ask, begin
 from rulespec.conformance.comparison import Exchange, Judge, Move, Moves, agrees, ends_of
 from rulespec.conformance.mismatches import Cause, causes
-from rulespec.conformance.steering import Habit, Habits, Script
+from rulespec.conformance.steering import Habit, Habits, Script, skipping
 from rulespec.formats.logs import dice_in
 from rulespec.game.explain import answer_at
 from rulespec.game.idle import Onward, Stretch
@@ -55,6 +55,8 @@ class Examiner:
         self._searches_left = _FUTILE_SEARCHES
         #: Whether the engine has survived all further questions, which it may not expect.
         self._is_sturdy = True
+        #: The habits that its right answers have shown it to have, and to lack.
+        self._shown: dict[bool, set[Habit | None]] = {True: set(), False: set()}
 
     def put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Exchange:
         """If the engine makes the position's idle steps unasked, this is of where it stops."""
@@ -68,14 +70,25 @@ class Examiner:
     def put_all(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Exchange, bool]]:
         """Each case with its exchange, and whether that is right. While one answer is judged, the
         engine works on the next. Other questions may be put in between."""
+        doubtful = []
+        for case, question, answer in self._answered(cases):
+            exchange = Exchange(question.position, question.roll, answer)
+            # Whether it ever stops at such a position is best known at the end.
+            if not self.is_right(exchange) and self._may_skip(question):
+                doubtful.append((case, question, answer))
+            else:
+                yield case, *self._settled(question, answer)
+        yield from ((case, *self._settled(question, answer)) for case, question, answer in doubtful)
+
+    def _answered(self, cases: Iterable[Case]) -> Iterator[tuple[Case, _Question, Any]]:
         waiting: list[tuple[Case, _Question, Callable[[], Any]]] = []  # at most one
         for case in cases:
             plies = case.plies(self.engine) if self.steer else None
             question = self._question(case.position, case.roll, plies)
             answered = [(old, asked, answer()) for old, asked, answer in waiting]
             waiting = [(case, question, begin(self.ask, question.request))]
-            yield from ((old, *self._settled(asked, answer)) for old, asked, answer in answered)
-        yield from ((old, *self._settled(asked, answer())) for old, asked, answer in waiting)
+            yield from answered
+        yield from ((old, asked, answer()) for old, asked, answer in waiting)
 
     def expected(self, exchange: Exchange) -> Moves:
         return self.judge.expected(exchange)
@@ -119,6 +132,7 @@ class Examiner:
     def _settled(self, question: _Question, answer: Any) -> tuple[Exchange, bool]:
         exchange = Exchange(question.position, question.roll, answer)
         if self.is_right(exchange):
+            self._note_habits(exchange)
             return exchange, True
         if self._is_sturdy:
             try:
@@ -126,6 +140,21 @@ class Examiner:
             except AdapterError:
                 self._is_sturdy = False
         return exchange, self.is_right(exchange)
+
+    def _note_habits(self, exchange: Exchange) -> None:
+        for ours in self.expected(exchange) if self.rules.dictating else ():
+            after = ours["next"]
+            dropping = Habit.DROPS_BONUS if after.get("bonus") else Habit.DROPS_DICE
+            is_news = not {dropping, Habit.PLAYS_ONLY_MOVE} <= self._shown[False]
+            is_due = after.get("bonus") or after.get("pending")
+            if is_due and is_news and (seen := self.judge.skipped(exchange, ours)):
+                self._shown[seen[1]].add(skipping(self.judge.idle, seen[0]))
+
+    def _habit_at(self, question: _Question) -> Habit | None:
+        return skipping(self.judge.idle, self.rules.adopted(question.position))
+
+    def _may_skip(self, question: _Question) -> bool:
+        return (habit := self._habit_at(question)) is not None and habit not in self._shown[False]
 
     def _looked_into(self, question: _Question, answer: Any) -> Exchange:
         """The right answer that a wrong one turns out to be, or else the wrong one."""
@@ -149,7 +178,16 @@ class Examiner:
         if answer.get("moves") and not self.is_right(exchange):
             moves = [self._followed(question, exchange, move) for move in answer["moves"]]
             exchange = exchange._replace(answer={"moves": moves})
-        return exchange if self.is_right(exchange) else self._further_on(question) or exchange
+        if self.is_right(exchange) or not self._is_excused(question, answer):
+            return exchange
+        return self._further_on(question) or exchange
+
+    def _is_excused(self, question: _Question, answer: Any) -> bool:
+        """A wrong answer for a bonus or a die is no matter only if the engine never stops there."""
+        if (habit := self._habit_at(question)) is None:
+            return True
+        is_hinted = habit in self._shown[True] or answer.get("moves") is None
+        return is_hinted and habit not in self._shown[False]
 
     def _further_on(self, question: _Question) -> Exchange | None:
         """An engine that never stops at an idle step answers for the position after it. One roll

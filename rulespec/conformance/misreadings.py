@@ -251,6 +251,9 @@ def _completed(stale: str, kept: Sequence[str], judge: Judge, asked: Exchange) -
     ours = judge.expected(asked)
     if not {*map(ends_of, moves)} <= {*map(ends_of, ours)}:
         raise LookupError("from")
+    parts = before.keys() - {*kept}
+    if all(_plain(move["next"])[part] == before[part] for move in ours for part in parts):
+        return list(moves)  # those parts rightly stay, so this mends nothing
     return [
         _with(twin, **{key: move["next"][key] for key in kept})
         for move in moves

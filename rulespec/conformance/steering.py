@@ -28,6 +28,15 @@ Habits = frozenset[Habit]
 _ADDING = {Habit.ASKS_FINISHED_PLAYER, Habit.ASKS_FINISHED_MOVER}
 
 
+def skipping(idle: IdleSteps, position: Position[int]) -> Habit | None:
+    """The habit that leaves out the step for a position's bonus or dice, if that is idle."""
+    if not (idle.rules.dictated(position) and (ways := idle.destinations(position))):
+        return None
+    if next(iter(ways.values()))[0].origin is not None:
+        return Habit.PLAYS_ONLY_MOVE
+    return Habit.DROPS_BONUS if position.bonus else Habit.DROPS_DICE
+
+
 class Script:
     """A game from the opening, with the steps that a habit would leave out or add."""
 
@@ -48,13 +57,10 @@ class Script:
     def _leaving_out(
         self, position: Position[int], ply: Ply, last_to_move: int | None
     ) -> Habit | None:
-        due = self._rules.dictated(position)
-        if not ((due or ply.origin is None) and self._idle.destinations(position)):
+        if self._rules.dictated(position):
+            return skipping(self._idle, position)
+        if ply.origin is not None or not self._idle.destinations(position):
             return None
-        if ply.origin is not None:
-            return Habit.PLAYS_ONLY_MOVE
-        if due:
-            return Habit.DROPS_BONUS if position.bonus else Habit.DROPS_DICE
         return Habit.SKIPS_STUCK_PLAYER if last_to_move is None else Habit.SKIPS_STUCK_MOVER
 
     def _added(

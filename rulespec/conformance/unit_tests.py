@@ -41,11 +41,6 @@ def language_of(path: PathLike) -> str:
     raise InputError(f"a file of tests ends in one of {suffixes}, unlike {quoted(str(path))}")
 
 
-def unit_test(finding: Finding, language: str, steer: bool = False) -> str:
-    """A file with one test, to put beside `adapter.py` or `adapter.js`."""
-    return unit_tests([finding], language, steer)
-
-
 def unit_tests(
     findings: Sequence[Finding],
     language: str,

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from rulespec.conformance.explaining.evidence import Evidence
+from rulespec.conformance.comparison import Judge
+from rulespec.conformance.explaining.evidence import Evidence, contrary
 from rulespec.conformance.explaining.record import Record, Wrong
 from rulespec.conformance.explaining.suspects import Deviation, Suspect, rules_with
 from rulespec.conformance.explaining.theories import Investigation, Investigator, Theory, Varying
@@ -37,6 +38,7 @@ def diagnoses(
     record: Record, wrongs: Sequence[Wrong], vary: Varying, report: Callable[[str], None]
 ) -> list[Diagnosis]:
     """Some wrong answers may be left over, if there are very many causes."""
+    record.failed = wrongs
     investigator, left = Investigator(record, vary), sorted(wrongs, key=lambda wrong: wrong.rank)
     found: list[Diagnosis] = []
     mixed: dict[Wrong, list[Diagnosis]] = {}
@@ -100,11 +102,14 @@ def _mends(record: Record, change: dict[str, Any], cases: list[Wrong]) -> bool:
     rules = rules_with(record.rules, change)
     if not (rules and all(wrong.exchange.fits(rules) for wrong in spread(cases, 16))):
         return False
-    at_risk = Evidence(record, Suspect(Deviation.OPTION, "", rules)).passed
-    return all(record.as_reported(record.judge, *c[:2]).fits(rules) for c in spread(at_risk, 30))
+    other = Evidence(record, Suspect(Deviation.OPTION, "", rules))
+    right = (record.as_reported(record.judge, *case[:2]) for case in spread(other.passed, 30))
+    judge, wrongs = Judge(rules, few=True), spread(record.failed, 30)
+    return all(e.fits(rules) for e in right) and not any(contrary(record, judge, w) for w in wrongs)
 
 
 def _merged(found: list[Diagnosis]) -> list[Diagnosis]:
+    found = sorted(found, key=lambda diagnosis: -len(diagnosis.cases))
     kept = dict(enumerate(found))
     for whole, part in permutations(range(len(found)), 2):
         if whole in kept and part in kept and _includes(found[whole], found[part]):
@@ -118,5 +123,5 @@ def _includes(whole: Diagnosis, part: Diagnosis) -> bool:
     if theory.kind is Deviation.MISCOUNT or (theory.is_specific and not theory.fit.pattern.exact):
         return all(map(theory.evidence.explains, theirs))
     # Symptoms that show in just the same places have one cause.
-    is_symptom = theory.kind is None and bool(theory.fit.pattern.tests)
+    is_symptom = None in (theory.kind, part.theory.kind) and bool(theory.fit.pattern.tests)
     return is_symptom and whole.shows_in(theirs) == theirs and part.shows_in(ours) == ours

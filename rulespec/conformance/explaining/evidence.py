@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulespec.conformance.comparison import Exchange, Judge, Moves
+from rulespec.conformance.comparison import Exchange, Judge, Moves, ends_of
 from rulespec.conformance.explaining.patterns import Pattern, separating
 from rulespec.conformance.explaining.record import Record, Traits, Wrong, column
 from rulespec.conformance.explaining.suspects import Deviation, Suspect
@@ -47,8 +47,18 @@ class Fit(NamedTuple):
     pattern: Pattern
 
 
-def _key(move: dict[str, Any]) -> tuple[Any, ...]:
-    return move.get("from"), move.get("to")
+def contrary(record: Record, other: Judge, wrong: Wrong) -> list[int]:
+    """The places from which the engine moves a piece as we do, and the other rules never would.
+
+    That speaks against those, however wrong the move is otherwise.
+    """
+    try:
+        lists = [judge.expected(wrong.exchange) for judge in (record.judge, other)]
+    except InputError:
+        return []
+    answered = wrong.exchange.answer.get("moves") or ()
+    ours, theirs, engines = ({m.get("from") for m in moves} for moves in (*lists, answered))
+    return [origin for origin in (ours & engines) - theirs if origin is not None]
 
 
 def accounts_for(record: Record, other: Judge, wrong: Wrong) -> bool:
@@ -61,7 +71,7 @@ def accounts_for(record: Record, other: Judge, wrong: Wrong) -> bool:
         lacks, adds = other.unmatched(wrong.exchange)
     except InputError:
         return False
-    if {*map(_key, extra)} & {*map(_key, adds)}:
+    if {*map(ends_of, extra)} & {*map(ends_of, adds)}:
         return False
     if not wrong.exchange.answer["moves"]:
         return not lacks
@@ -69,8 +79,8 @@ def accounts_for(record: Record, other: Judge, wrong: Wrong) -> bool:
     ours = {None, *(move["from"] for move in record.judge.expected(wrong.exchange))}
     if not extra and other.rules.duty_order and any(move["from"] not in ours for move in lacks):
         return False
-    answered = {*map(_key, wrong.exchange.answer["moves"])}
-    return not ({*map(_key, missing)} & {*map(_key, lacks)}) - answered
+    answered = {*map(ends_of, wrong.exchange.answer["moves"])}
+    return not ({*map(ends_of, missing)} & {*map(ends_of, lacks)}) - answered
 
 
 class Evidence:
@@ -114,7 +124,7 @@ class Evidence:
         judge, is_wrong = self.record.judge, unmatched is not None
         ours = _numbered(judge, question)
         moves = {View.QUESTION: [([*column(judge.rules, *question[:2]), 0], is_wrong)]}
-        missing, extra = ({*map(_key, some)} for some in unmatched or ((), ()))
+        missing, extra = ({*map(ends_of, some)} for some in unmatched or ((), ()))
         if self._judge is None:
             return moves | {View.OURS: [(at, key in missing) for key, at in ours.items()]}
         try:
@@ -125,7 +135,7 @@ class Evidence:
         # The engine may have been found right by the idle steps that it makes next.
         if not is_wrong and any(map(judge.may_be_idle, _outcomes(*differing))):
             return {}
-        lost, gained = (list(dict.fromkeys(map(_key, some))) for some in differing)
+        lost, gained = (list(dict.fromkeys(map(ends_of, some))) for some in differing)
         both = [at for key, at in ours.items() if key not in lost]
         return (moves if lost or gained else {}) | {
             View.OURS: [(ours[key], key in missing) for key in lost if key in ours],
@@ -137,6 +147,17 @@ class Evidence:
         for question in questions:
             if question[:2] not in self._right:
                 self._right[question[:2]] = Sides(self._moves(question, None), True)
+
+    def add_contrary(self, wrongs: Iterable[Wrong]) -> None:
+        for wrong in wrongs:
+            if (
+                self._judge
+                and (origins := contrary(self.record, self._judge, wrong))
+                and not self.explains(wrong)
+            ):
+                ours = _numbered(self.record.judge, wrong.exchange).items()
+                moves = [(at, False) for (origin, _), at in ours if origin in origins]
+                self._right[wrong.exchange[:2]] = Sides({View.OURS: moves}, True)
 
     def add_doubts(self, fit: Fit | None) -> None:
         """Adds right answers that may refute the fit."""
@@ -182,8 +203,7 @@ class Evidence:
         """Those in which the wrong answers show."""
 
         def share(view: View) -> float:
-            found = [self.sides(wrong).moves.get(view, ()) for wrong in explained]
-            return sum(any(is_wrong for _, is_wrong in moves) for moves in found) / len(found)
+            return sum(bool(self.wrong_moves(view, w)) for w in explained) / len(explained)
 
         has_due = self.suspect is not None and self.suspect.is_about_duties and share(View.DUE) > 0
         # A miscount moves most pieces elsewhere, and makes a few moves legal or illegal.
@@ -193,14 +213,12 @@ class Evidence:
             return views[:1]  # a house rule's `when` is asked of just these
         return views or [View.QUESTION] * (share(View.QUESTION) > 0)
 
+    def wrong_moves(self, view: View, wrong: Wrong) -> list[list[int]]:
+        return [at for at, is_wrong in self.sides(wrong).moves.get(view, ()) if is_wrong]
+
     def meeting(self, fit: Fit, wrongs: Sequence[Wrong]) -> list[Wrong]:
         """Those with a wrong move that meets the condition."""
-        moves = [
-            (wrong, at)
-            for wrong in wrongs
-            for at, is_wrong in self.sides(wrong).moves.get(fit.view, ())
-            if is_wrong
-        ]
+        moves = [(wrong, at) for wrong in wrongs for at in self.wrong_moves(fit.view, wrong)]
         if not moves:
             return []
         values = self._traits(fit.view).some([test.row for test in fit.pattern.tests])
@@ -210,7 +228,7 @@ class Evidence:
 
 def _outcomes(lost: Moves, gained: Moves) -> list[dict[str, Any]]:
     """Where the other's moves lead, of those that we have with another outcome."""
-    return [move["next"] for move in gained if _key(move) in map(_key, lost)]
+    return [move["next"] for move in gained if ends_of(move) in map(ends_of, lost)]
 
 
 def _numbered(judge: Judge, question: Case | Exchange) -> dict[tuple[Any, ...], list[int]]:

@@ -72,6 +72,7 @@ class Record:
     def __init__(self, examiner: Examiner) -> None:
         self.examiner, self.rules, self.judge = examiner, examiner.rules, examiner.judge
         self.passed: list[Case] = []
+        self.failed: Sequence[Wrong] = []
         #: The keys of `next` that the engine gives.
         self.reported = {"pieces", "turn"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, permutations
 from typing import Any, NamedTuple
 
 from rulespec.conformance.adapter import AdapterError
@@ -71,8 +71,15 @@ class Theory(NamedTuple):
     def owned(self, wrongs: Sequence[Wrong]) -> list[Wrong]:
         """Those that it accounts for."""
         evidence, fit = self.evidence, self.fit
-        if fit.pattern.exact and not self.is_specific and fit.view is not View.DUE:
-            wrongs = evidence.meeting(fit, wrongs)
+        if fit.pattern.exact and fit.pattern.tests:
+            meeting = set(evidence.meeting(fit, wrongs))
+            # In some answers the view has no move, and then the suspect's word is enough.
+            is_lenient = self.is_specific or fit.view is View.DUE
+            wrongs = [
+                w
+                for w in wrongs
+                if w in meeting or (is_lenient and not evidence.wrong_moves(fit.view, w))
+            ]
             if evidence.suspect is None and len(wrongs) > _STUDIED:
                 return wrongs  # to name each one's symptom would take too long
         return [wrong for wrong in wrongs if evidence.explains(wrong)]
@@ -88,7 +95,9 @@ class Investigator:
 
     def __init__(self, record: Record, vary: Varying) -> None:
         self.record, self.vary = record, vary
-        self._usual = usual_suspects(record.rules)
+        # A bonus that is not reported looks like another roll, which is all that we can say.
+        seen = {*record.rules.dictating, *record.reported}
+        self._usual = [s for s in usual_suspects(record.rules) if {*s.rules.dictating} <= seen]
         self._evidence: dict[str, Evidence] = {}
         self._judges: dict[str, Judge] = {}
         self._is_sturdy = True
@@ -153,7 +162,7 @@ class Investigation:
         while not self._is_complete(best) and (evidence := next(leads, None)):
             if self._may_beat(evidence, best):
                 rival = self._tested(evidence)
-                best = max(self._revised(best, 0), rival, key=self._merit)
+                best = self._better(self._revised(best, 0), rival)
         return best
 
     def _leads(self) -> Iterator[Evidence]:
@@ -164,6 +173,15 @@ class Investigation:
 
     def _is_complete(self, theory: Theory) -> bool:
         return theory.is_convincing and len(theory.owned(self._wrong)) == len(self._wrong)
+
+    def _better(self, *both: Theory) -> Theory:
+        """Several clauses may be several faults, of which a plain house rule is just one."""
+        for one, other in permutations(both):
+            is_loose = other.kind is not Deviation.LAPSE and len(other.fit.pattern.clauses) > 1
+            suspect = one.evidence.suspect if one.kind is Deviation.HOUSE_RULE else None
+            if is_loose and suspect and not suspect.has_place and one.fit.pattern.exact:
+                return one
+        return max(both, key=self._merit)
 
     def _merit(self, theory: Theory) -> float:
         return theory.merit(len(theory.owned(self._wrong)))
@@ -200,6 +218,7 @@ class Investigation:
     def _tested(self, evidence: Evidence) -> Theory:
         """Learns anew from further answers, until they change nothing."""
         evidence.add_doubts(None)
+        evidence.add_contrary(spread(self._by.record.failed, 200))
         theory = self._theory(evidence)
         for _ in range(_ROUNDS):
             evidence.add_doubts(theory.fit)
