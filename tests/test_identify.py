@@ -9,9 +9,11 @@ from small_boards import random_options
 
 import rulespec
 from rulespec.game.ruleset import Rules
+from rulespec.identification import rivals
 from rulespec.identification.probes import Probes
 from rulespec.oracles.server import Oracle
 from rulespec.questions.asking import GameExplorer
+from rulespec.questions.fates import proof_by_fates
 from rulespec.questions.parting import Parting, settled
 from rulespec.support.budget import Budget
 
@@ -107,6 +109,8 @@ def test_it_gives_its_best_guess_when_time_runs_out():
     ("change", "verdict"),
     [
         ({"pair_landing": "yard"}, "unreachable"),
+        ({"duties": [*TINY.duties, "open-pair"]}, "unreachable"),
+        ({"duties": [*TINY.duties, "capture"]}, "found"),
         ({"offer": {"never": {"when": "roll == 7", "to": "2"}}}, "unreachable"),
         ({"offer": {"seldom": {"when": "roll == 5 and origin == 9", "to": "2"}}}, "found"),
         ({"own_safe_fields": [7], "safe_landing": "yard"}, "found"),
@@ -116,6 +120,18 @@ def test_a_rival_is_proved_the_same_or_told_apart(change, verdict):
     explorer = GameExplorer(Rules(TINY), Budget())
     [(_, outcome)] = settled([Parting(explorer, Rules(rulespec.load_variant(TINY, **change)))])
     assert outcome.verdict == verdict
+
+
+@pytest.mark.slow
+def test_no_rival_that_parts_in_some_game_has_a_proof_by_fates():
+    ours = rulespec.load_variant(TINY, duties=["capture", "enter"], stars=[3, 6], safe_fields=[2])
+    explorer, parted = GameExplorer(Rules(ours), Budget()), 0
+    for rival in map(Rules, rivals.applied(ours, rivals.changes(ours, []))):
+        parting = Parting(explorer, rival)
+        if parting.explorer is explorer and explorer.playouts.first(parting.goal, 2000):
+            assert proof_by_fates(explorer, parting.goal, rival) is None
+            parted += 1
+    assert parted > 40
 
 
 @pytest.mark.slow
@@ -171,11 +187,13 @@ def test_a_bonus_that_it_cannot_see_leaves_it_undecided(engine_of):
 
 
 def test_a_rare_fault_is_no_fit():
-    def moves(position, roll):
-        is_odd = position["turn"] == 1 and 13 in position["pieces"][1] and roll == 3
-        return Reference(SMALL).moves(position, 2 if is_odd else roll)
+    right = exported(TINY)
 
-    identity = rulespec.identify(SMALL, moves)
+    def moves(position, roll):
+        is_odd = position["turn"] == 1 and 10 in position["pieces"][1] and roll == 3
+        return right(position, 2 if is_odd else roll)
+
+    identity = rulespec.identify(TINY, moves)
     assert (identity.verdict, {exchange.roll for exchange in identity.unexplained}) == (
         "differs",
         {3},

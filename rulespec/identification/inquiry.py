@@ -25,7 +25,8 @@ from rulespec.support.errors import OutOfTime
 from rulespec.variants.loading import load_variant
 
 _TRIALS = 12
-_ATTEMPTS = 3  # to learn from one trial, or to get on from one guess
+_ATTEMPTS = 3  # to learn from one trial
+_SAME_GUESS = 2  # rounds of practice, each of which may end in a long search
 _FIRST_PRACTICE, _PRACTICE = 1500, 600  # right answers in a row, before a trial
 
 
@@ -158,7 +159,7 @@ class _Inquiry:
         """With one player's turns first, as code is generated for each player of each guess."""
         for is_first in (False,) if self.steer else (True, False):
             seen: list[Variant] = []
-            while seen.count(learner.guess.variant) < _ATTEMPTS and not learner.is_lost:
+            while seen.count(learner.guess.variant) < _SAME_GUESS and not learner.is_lost:
                 seen.append(learner.guess.variant)
                 walker = Walker(learner.guess, self.ask, self.steer, self.random)
                 walks = walker.walks([0] if is_first else learner.guess.rules.board.players)

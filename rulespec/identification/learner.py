@@ -34,6 +34,8 @@ class Learner:
         self.lessons: list[Evidence] = []
         self.right: list[Evidence] = []
         self._misfits: dict[Evidence, float] = {}
+        #: By option, the answers that were explained better when it was changed.
+        self._reasons: dict[str, list[Evidence]] = {}
 
     @property
     def is_lost(self) -> bool:
@@ -61,17 +63,20 @@ class Learner:
             # New answers come cheaper than a long search, so that waits until nothing else helps.
             if not (better := self._better(thorough=self.guess is before)):
                 break
-            self._misfits = {e: self._misfit(better, e) for e in self._misfits}
-            self.guess = better
+            misfits = {e: self._misfit(better, e) for e in self._misfits}
+            reasons = [e for e in misfits if misfits[e] < self._misfits[e]]
+            self._reasons |= dict.fromkeys(_changed(self.guess.variant, better.variant), reasons)
+            self.guess, self._misfits = better, misfits
         return self.guess is not before
 
     def simplify(self) -> None:
         """Takes back each change that no answer calls for."""
         guess, right = self.guess, self.guess.own(self.right)
-        for change in self._reversions():
-            for plainer in self._made(self.guess, [change]):
-                answers = chain(self.lessons, guess.sifted(plainer, right))
-                if is_idle(self.guess.variant, *change) or (
+        for name in _changed(self.start, guess.variant):
+            for plainer in self._made(self.guess, [{name: getattr(self.start, name)}]):
+                reasons = self._reasons.get(name, ())
+                answers = chain(reasons, self.lessons, guess.sifted(plainer, right))
+                if is_idle(self.guess.variant, name) or (
                     not plainer.counts_more_than(guess)
                     and all(_is_as_good(plainer, guess, evidence) for evidence in answers)
                 ):
@@ -87,16 +92,15 @@ class Learner:
                     return other
                 hopeful += [(other, setback)] * (rank < 2)
         # An earlier change may have been wrong, so that the right one must take its place.
-        undone = [(other, wrong[0]) for other in self._made(self.guess, self._reversions())]
-        for first, clue in [*hopeful[: 2 * _CLUES], *undone] if thorough else ():
+        old = (
+            {name: getattr(self.start, name)} for name in _changed(self.start, self.guess.variant)
+        )
+        undone = ((other, wrong[0]) for other in self._made(self.guess, old))
+        for first, clue in chain(hopeful[: 2 * _CLUES], undone) if thorough else ():
             for other in self._explaining(first, clue, wrong, False):
                 if self._setback(other, wrong) is None:
                     return other
         return None
-
-    def _reversions(self) -> list[Change]:
-        old, new = vars(self.start), vars(self.guess.variant)
-        return [{name: old[name]} for name in OPTIONS if old[name] != new[name]]
 
     def _explaining(
         self, guess: Hypothesis, clue: Evidence, wrong: list[Evidence], is_bold: bool
@@ -143,6 +147,10 @@ class Learner:
             if number >= len(wrong) and gain <= _NOISE:
                 return worse
         return None
+
+
+def _changed(old: Variant, new: Variant) -> list[str]:
+    return [name for name in OPTIONS if getattr(old, name) != getattr(new, name)]
 
 
 def _is_as_good(one: Hypothesis, other: Hypothesis, evidence: Evidence) -> bool:

@@ -33,7 +33,7 @@ class Parting:
             self.explorer = GameExplorer(self._joint, explorer.budget)
 
     @cached
-    def _goal(self) -> Goal:
+    def goal(self) -> Goal:
         """It is met wherever they part, and perhaps elsewhere."""
         return _parts(self._joint).goal(self.explorer.model)
 
@@ -42,12 +42,12 @@ class Parting:
         return self._hits(steps) if self.explorer.rules is self.first else []
 
     def _hits(self, steps: Array) -> list[int]:
-        kernel = Kernel(self.explorer.system.inputs, [self._goal.term])
+        kernel = Kernel(self.explorer.system.inputs, [self.goal.term])
         return list(kernel(steps)[0].nonzero()[0])
 
     def attempts(self) -> Iterator[Outcome | None]:
         """None for each that fails. Then a game that ends there, or a proof that none does."""
-        if self._goal.term is False:
+        if self.goal.term is False:
             yield Outcome("unreachable")
         explorer, playouts = self.explorer, self.explorer.playouts
         steps = playouts.columns(playouts.shuffled(explorer.rng, _RANDOM_STEPS))
@@ -63,7 +63,7 @@ class Parting:
             yield question.outcome
 
     def _quick_proof(self) -> Proof | None:
-        explorer, goal = self.explorer, self._goal
+        explorer, goal = self.explorer, self.goal
         offered = _new_offers(explorer, self.second) if explorer.rules is self.first else None
         return (
             (None if offered is None else refuted(explorer, [offered]))
