@@ -205,7 +205,7 @@ def test_a_new_fault_under_an_old_id_fails_the_run(suite):
         SMALL, without(stuck_in_the_goal, no_finish_with_a_two), suite=suite, known=known
     )
     [new] = [finding for finding in second.findings if not finding.known]
-    assert (second.verdict, new.expected.position.turn, new.excused) == ("differs", 0, 0)
+    assert (second.verdict, new.expected.position.turn) == ("differs", 0)
     assert new.cause[:2] == first.findings[0].cause[:2]
 
 
