@@ -167,3 +167,25 @@ def test_a_rule_that_never_lapses_is_the_rule():
     usual = answers(rules)
     assert all(answers(lapsed(rules, name, "false")) == usual for name in rule_names(rules))
     assert answers(lapsed(rules, "extra-roll")) != usual
+
+
+@pytest.mark.slow
+def test_another_roll_is_not_taken_for_a_bonus_that_the_engine_never_reports(conform):
+    [finding] = conform(PLAIN, playing(PLAIN, again_after=["capture"])).findings
+    assert finding.option == {"again_after": ["capture"]}
+
+
+@pytest.mark.slow
+def test_a_wrong_counter_is_one_finding_and_no_option(conform):
+    def forgetful(position, roll):
+        moves = Reference(PLAIN).moves(position, roll)
+        return [move | {"next": move["next"] | {"misses": 0}} for move in moves]
+
+    [finding] = conform(PLAIN, forgetful).findings
+    assert (finding.cause.id, finding.option) == ("retry/miscounts-misses", None)
+
+
+@pytest.mark.slow
+def test_an_option_that_other_wrong_answers_refute_is_not_suggested(conform):
+    engine = playing(PLAIN, jump={"x": {"when": "origin == 0", "to": "2"}})
+    assert [finding.option for finding in conform(PLAIN, engine).findings if finding.option] == []

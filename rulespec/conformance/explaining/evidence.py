@@ -1,6 +1,6 @@
 """Where an engine sides with a suspect and where with us, move by move, and what tells which."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from itertools import compress
 from typing import Any, NamedTuple
@@ -84,12 +84,12 @@ def accounts_for(record: Record, other: Judge, wrong: Wrong) -> bool:
 
 
 class Evidence:
-    """With no suspect, any of our moves may be wrong, in answers that have only these symptoms."""
+    """With no suspect, any of our moves may be wrong, in the answers that are `alike`."""
 
     def __init__(
-        self, record: Record, suspect: Suspect | None, symptoms: Set[str] = frozenset()
+        self, record: Record, suspect: Suspect | None, alike: Callable[[Wrong], bool] = bool
     ) -> None:
-        self.record, self.suspect, self._symptoms = record, suspect, symptoms
+        self.record, self.suspect, self._alike = record, suspect, alike
         self._judge = suspect and Judge(suspect.rules)
         self._sides: dict[Wrong, Sides] = {}
         self._right: dict[tuple[Any, ...], Sides] = {}
@@ -108,7 +108,7 @@ class Evidence:
 
     def explains(self, wrong: Wrong) -> bool:
         if self._judge is None:
-            return wrong.symptoms <= self._symptoms
+            return self._alike(wrong)
         return self.sides(wrong).explained
 
     def sides(self, wrong: Wrong) -> Sides:

@@ -163,13 +163,18 @@ class Investigation:
             if self._may_beat(evidence, best):
                 rival = self._tested(evidence)
                 best = self._better(self._revised(best, 0), rival)
+        # The same symptom in other rules is the same fault only if one pattern holds for all.
+        wider = Evidence(self._by.record, None, lambda w: w.symptoms <= self._first.symptoms)
+        if not self._is_complete(best) and self._is_wider(wider, best):
+            rival = self._tested(wider)
+            best = self._better(self._revised(best, 0), rival) if rival.fit.pattern.exact else best
         return best
 
     def _leads(self) -> Iterator[Evidence]:
         """The suspects, and then the mere symptoms."""
         for kind in Deviation:
             yield from self._by.leads(self.suspects(kind), self._wrong)
-        yield Evidence(self._by.record, None, self._first.symptoms)
+        yield Evidence(self._by.record, None, lambda w: {*w.causes} <= {*self._first.causes})
 
     def _is_complete(self, theory: Theory) -> bool:
         return theory.is_convincing and len(theory.owned(self._wrong)) == len(self._wrong)
@@ -189,17 +194,22 @@ class Investigation:
     def _may_beat(self, evidence: Evidence, best: Theory) -> bool:
         """Trying a suspect is costly, so it must explain more, or the best be unconvincing."""
         suspect, pattern = evidence.suspect, best.fit.pattern
-        if suspect and not best.is_convincing:
-            return True
-        owned = set(best.owned(self._wrong))
-        others = [wrong for wrong in self._wrong if wrong not in owned]
-        if suspect:
-            return any(self._by.accounts_for(suspect, wrong) for wrong in spread(others, 12))
-        # A place that was read off one answer may be just one of many.
-        is_guess = best.evidence.suspect is None or best.evidence.suspect.has_place
-        is_wider = is_guess and any(map(evidence.explains, spread(others, 30)))
-        is_odd = not pattern.exact or (best.kind is Deviation.OPTION and bool(pattern.tests))
-        return is_wider or is_odd
+        if suspect is None:
+            is_odd = not pattern.exact or (best.kind is Deviation.OPTION and bool(pattern.tests))
+            return is_odd or self._is_wider(evidence, best)
+        others = self._others(best, 12) if best.is_convincing else None
+        return others is None or any(self._by.accounts_for(suspect, wrong) for wrong in others)
+
+    def _is_wider(self, symptoms: Evidence, best: Theory) -> bool:
+        """A place or an option that was read off one answer may be just one of many."""
+        suspect = best.evidence.suspect
+        is_guess = suspect is None or suspect.has_place or best.kind is Deviation.OPTION
+        is_plain = best.kind is Deviation.OPTION and best.is_convincing
+        return is_guess and not is_plain and any(map(symptoms.explains, self._others(best, 30)))
+
+    def _others(self, theory: Theory, most: int) -> list[Wrong]:
+        owned = set(theory.owned(self._wrong))
+        return spread([wrong for wrong in self._wrong if wrong not in owned], most)
 
     def _theory(self, evidence: Evidence, most_clauses: int = 4) -> Theory:
         evidence.add_right(self._right)

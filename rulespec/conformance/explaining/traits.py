@@ -80,6 +80,9 @@ _OF_POSITION = [
         f"any(on_field(q, field(mover, 1)) {_OTHERS})": (
             "{another|no other} player stands on the mover's start field"
         ),
+        "sum(on_field(q, field(mover, 1)) > 0 for q in players)": (
+            "the number of colours on the mover's start field is {}"
+        ),
         f"any(at(q, 1) {_OTHERS})": "{another|no other} player stands on its own start field",
         f"any(at(q, last) {_OTHERS})": "{another|no other} player stands on its last goal field",
         f"any({_ON_TRACK} and at(q, x) > 1 {_OTHERS} for x in places(q))": (
