@@ -133,9 +133,9 @@ class Bench:
         return "missed" if self.fails(faulty, last.before, last.ply.roll) else "harmless"
 
     def faults(self, random):
-        """The rules take turns, but for those that make no difference even if always ignored."""
+        """The rules take turns, of those that are shown to matter if they are always ignored."""
         names = [
-            name for name in rule_names(self.rules) if self.outcome(name, "true") != "harmless"
+            n for n in rule_names(self.rules) if self.outcome(n, "true") in ("caught", "missed")
         ]
         return ((name, condition(self.rules, random)) for name in cycle(names))
 
