@@ -91,6 +91,13 @@ def test_a_steered_engine_that_reports_no_counters():
     assert_recovers(TINY, hidden, without_counters(served(hidden)), steer=True)
 
 
+def test_a_six_that_is_only_the_bottom_of_a_die_may_count_seven():
+    guess = rulespec.load_variant(
+        TINY, die=[1, 2], enter_on=[1], again_on=[], dice=2, doubles_play="with-bottoms"
+    )
+    assert {"six_counts_seven": True} in rivals.changes(guess, [])
+
+
 def test_it_gives_its_best_guess_when_time_runs_out():
     engine, asked = served(rulespec.load_variant(TINY, enter_on=[1, 6])), []
 

@@ -102,7 +102,7 @@ def is_idle(v: Variant, name: str) -> bool:
     if name == "third_six_recalls":
         return bool(v.third_six != "yard")
     if name == "six_counts_seven":
-        return 6 not in v.die
+        return 6 not in v.die and v.dice == 1  # doubles may give a 6 that no face shows
     if name == "entry":
         return {*v.enter_on} <= {1} and 1 not in v.distances
     owners = [owner for owner, details in _DETAILS.items() if name in details]

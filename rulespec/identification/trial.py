@@ -110,7 +110,10 @@ class Trial:
             else:
                 left[parting] = rival
         for parting, outcome in settled(left):
-            self._ask_parting(left[parting], outcome)
+            self._ask_parting(rival := left[parting], outcome)
+            # They may part in who has won, which shows only in later answers.
+            if rival.variant in self.open and answers.refute_with(rival, self.right):
+                self._settle(rival.variant, self.ruled_out)
             if self.wrong or self.doubts or self.better:
                 return
 
@@ -184,13 +187,13 @@ class _Answers:
             for evidence in self._by_place["safe" in name, place][:12]
         ]
         is_refuted = any(_tells_against(rival, self.guess, evidence) for evidence in near)
-        return is_refuted or self._refute_with(rival, self._likely[:_LIKELY])
+        return is_refuted or self.refute_with(rival, self._likely[:_LIKELY])
 
     def refute_where(self, parting: Parting, rival: Hypothesis) -> bool:
         some = list(dict.fromkeys(self._origins[n] for n in parting.among(self._steps)))
-        return self._refute_with(rival, some[:: 1 + len(some) // _LIKELY])
+        return self.refute_with(rival, some[:: 1 + len(some) // _LIKELY])
 
-    def _refute_with(self, rival: Hypothesis, answers: Iterable[Evidence]) -> bool:
+    def refute_with(self, rival: Hypothesis, answers: Iterable[Evidence]) -> bool:
         found = next((e for e in answers if _tells_against(rival, self.guess, e)), None)
         self._likely = list(dict.fromkeys([found, *self._likely])) if found else self._likely
         return found is not None
