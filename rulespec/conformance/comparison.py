@@ -120,7 +120,7 @@ class Judge:
 
     def _leads(self, ours: Move, theirs: Move) -> bool:
         """Whether the engine's move is ours with idle steps after it."""
-        return _is_alike(ours, theirs) and any(
+        return is_alike(ours, theirs) and any(
             _fits(position_json(self.rules, later), theirs["next"])
             for later in self.idle.destinations(self._position(ours["next"]))
         )
@@ -145,10 +145,10 @@ def unmatched(expected: Moves, observed: Moves) -> tuple[Moves, Moves]:
 
 
 def _is_same(ours: Move, theirs: Move) -> bool:
-    return _is_alike(ours, theirs) and _fits(ours["next"], theirs["next"])
+    return is_alike(ours, theirs) and _fits(ours["next"], theirs["next"])
 
 
-def _is_alike(ours: Move, theirs: Move) -> bool:
+def is_alike(ours: Move, theirs: Move) -> bool:
     has_same_ends = ours.get("from") == theirs.get("from") and ours.get("to") == theirs.get("to")
     return has_same_ends and uses_same_dice(ours, theirs)
 

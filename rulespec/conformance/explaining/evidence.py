@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulespec.conformance.comparison import Exchange, Judge, Moves, ends_of
+from rulespec.conformance.comparison import Exchange, Judge, Move, Moves, ends_of, is_alike
 from rulespec.conformance.explaining.patterns import Pattern, separating
 from rulespec.conformance.explaining.record import Record, Traits, Wrong, column
 from rulespec.conformance.explaining.suspects import Deviation, Suspect
@@ -124,7 +124,8 @@ class Evidence:
         judge, is_wrong = self.record.judge, unmatched is not None
         ours = _numbered(judge, question)
         moves = {View.QUESTION: [([*column(judge.rules, *question[:2]), 0], is_wrong)]}
-        missing, extra = ({*map(ends_of, some)} for some in unmatched or ((), ()))
+        lacks, extra = unmatched or ([], [])
+        missing = set(map(_key, lacks))
         if self._judge is None:
             return moves | {View.OURS: [(at, key in missing) for key, at in ours.items()]}
         try:
@@ -135,11 +136,12 @@ class Evidence:
         # The engine may have been found right by the idle steps that it makes next.
         if not is_wrong and any(map(judge.may_be_idle, _outcomes(*differing))):
             return {}
-        lost, gained = (list(dict.fromkeys(map(ends_of, some))) for some in differing)
+        lost, gained = ({_key(move): move for move in some} for some in differing)
+        taken = {key for key, move in gained.items() if any(is_alike(move, m) for m in extra)}
         both = [at for key, at in ours.items() if key not in lost]
         return (moves if lost or gained else {}) | {
             View.OURS: [(ours[key], key in missing) for key in lost if key in ours],
-            View.THEIRS: [(theirs[key], key in extra) for key in gained if key in theirs],
+            View.THEIRS: [(theirs[key], key in taken) for key in gained if key in theirs],
             View.DUE: [(at, is_wrong) for at in both if len(both) == 1 and (lost or gained)],
         }
 
@@ -156,7 +158,7 @@ class Evidence:
                 and not self.explains(wrong)
             ):
                 ours = _numbered(self.record.judge, wrong.exchange).items()
-                moves = [(at, False) for (origin, _), at in ours if origin in origins]
+                moves = [(at, False) for (origin, *_), at in ours if origin in origins]
                 self._right[wrong.exchange[:2]] = Sides({View.OURS: moves}, True)
 
     def add_doubts(self, fit: Fit | None) -> None:
@@ -235,7 +237,11 @@ def _numbered(judge: Judge, question: Case | Exchange) -> dict[tuple[Any, ...], 
     """The column of each of the judge's moves."""
     position, roll = judge.rules.adopted(question.position), question.roll
     start = column(judge.rules, position, roll)
-    rows = judge.engine.rows(position, roll)
-    return {
-        (None, None) if row[0] < 0 else row[:CHOICE]: [*start, row[CHOICE]] for row in rows[::-1]
-    }
+    moves = judge.expected(Exchange(question.position, roll, None))
+    pairs = list(zip(moves, judge.engine.rows(position, roll), strict=True))
+    return {_key(move): [*start, row[CHOICE]] for move, row in pairs[::-1]}
+
+
+def _key(move: Move) -> tuple[Any, ...]:
+    """Of a move that we have worked out. Two with the same ends may play different dice."""
+    return *ends_of(move), *move.get("uses", ())

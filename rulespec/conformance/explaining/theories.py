@@ -28,7 +28,7 @@ _MOST_SUSPECTS = 5  # of one kind, for one answer
 class _Odds(NamedTuple):
     """How likely a kind of suspect is."""
 
-    #: What it adds to the cost of a pattern that has any tests.
+    #: What it adds to the cost of a pattern.
     cost: float
     #: What share of its answers counts if it has no exact pattern.
     vague_share: float
@@ -36,6 +36,8 @@ class _Odds(NamedTuple):
     most_tests: int
 
 
+#: The most that is added to a pattern with no tests. A lapse with two is still the likelier.
+_PLAIN_COST = 2.5
 _ODDS = {
     Deviation.LAPSE: _Odds(0, 0.9, 2),
     Deviation.OPTION: _Odds(3.2, 0.5, 0),
@@ -86,7 +88,7 @@ class Theory(NamedTuple):
 
     def merit(self, owned: int) -> float:
         pattern, odds = self.fit.pattern, _ODDS[self.kind]
-        cost = pattern.cost + odds.cost * bool(pattern.tests)
+        cost = pattern.cost + (odds.cost if pattern.tests else min(odds.cost, _PLAIN_COST))
         return owned * (1 - cost / 100 if pattern.exact else odds.vague_share)
 
 
