@@ -17,7 +17,11 @@ from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
 from rulespec.identification.inquiry import Identity, changes
 
-_ASSUMED = {"odds": "the odds of the faces", "die": "the faces", "opening": "the opening"}
+_ASSUMED = {
+    "odds": "the odds of the faces",
+    "die": "which faces the die has",
+    "opening": "the opening",
+}
 _MOST_RIVALS = 12
 
 
@@ -42,8 +46,8 @@ def show_identity(identity: Identity) -> None:
     _show_rivals(identity)
     if identity.timed_out:
         say("Undecided: time ran out, and this is the best guess so far. Try a longer --timeout.")
-    assumed = listed(_ASSUMED[part] for part in identity.assumed)
-    say(f"The answers cannot show {assumed}, so a preset's stand in.")
+    assumed = "; ".join(_ASSUMED[part] for part in identity.assumed)
+    say(f"Taken from a preset, as the answers cannot show it: {assumed}.")
 
 
 def _show_rivals(identity: Identity) -> None:
@@ -55,7 +59,7 @@ def _show_rivals(identity: Identity) -> None:
             "--json lists them."
         )
     if names := {name: 0 for v in identity.same for name in changes(identity.variant, v)}:
-        say(f"Some other value plays the same for {listed(names)}.")
+        say(f"In this game, another value of {listed(names, 'or')} would make no difference.")
 
 
 def _show_answers(variant: Variant, exchanges: Sequence[Exchange]) -> None:

@@ -22,6 +22,7 @@ def pieces_out(finding):
     return sum(place > 0 for row in finding.expected.position.pieces for place in row)
 
 
+@pytest.mark.slow
 def test_openspiel_conforms():
     variant = rulespec.load_variant("classic", start_out=0, players=3)
     result = rulespec.conform(

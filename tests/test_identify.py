@@ -193,6 +193,7 @@ def test_a_bonus_that_it_cannot_see_leaves_it_undecided(engine_of):
     assert rulespec.identify(SMALL, without_counters(hidden)).verdict == "unknown"
 
 
+@pytest.mark.slow
 def test_a_rare_fault_is_no_fit():
     right = exported(TINY)
 

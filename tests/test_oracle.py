@@ -89,6 +89,7 @@ def test_the_default_suite_catches(name):
     assert any(not agrees(moves, {"moves": engine.moves(at, roll)}) for at, roll, moves in cases)
 
 
+@pytest.mark.slow
 def test_each_case_is_reachable_and_different():
     suite = suite_of("danish")
     cases, engine = list(suite), Engine(suite.rules)

@@ -17,7 +17,7 @@ from rulespec.identification.rivals import PLACES
 from rulespec.identification.walks import Walker
 from rulespec.oracles.goals import Goals
 from rulespec.oracles.hunting import Hunt
-from rulespec.oracles.suite import Case
+from rulespec.oracles.suite import Case, case_of
 from rulespec.questions.asking import GameExplorer, Outcome
 from rulespec.questions.finder import position_question
 from rulespec.questions.parting import Parting, settled
@@ -67,9 +67,7 @@ class Trial:
         rules, hunt = self.guess.rules, Hunt(self.explorer, Goals(self.explorer.model), _SPELLS)
         hunt.run(_SPELLS)
         for cases in self.explorer.rng.permutation(hunt.firsts(), axis=1), hunt.varied():
-            for pick in hunt.tree.picks(*cases[:, :_CASES]):
-                position = rules.opening.refilled(pick.column)
-                yield Case(position, rules.roll_at(position, pick.column[-1]), (), pick)
+            yield from (case_of(rules, pick, ()) for pick in hunt.tree.picks(*cases[:, :_CASES]))
 
     def _put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Evidence:
         evidence = self.walker.put(position, roll, plies)

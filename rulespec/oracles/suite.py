@@ -79,7 +79,7 @@ class Suite:
         A suite that was made for a number of cases gives that many in all.
         """
         tag = self.selection.goals.tag
-        covering = [_case(self.rules, p, tuple(map(tag, goals))) for p, goals in self._covering]
+        covering = [case_of(self.rules, p, tuple(map(tag, goals))) for p, goals in self._covering]
         covering.sort(
             key=lambda case: (sum(map(sum, case.position.pieces)), case.position.flat(), case.roll)
         )
@@ -170,7 +170,7 @@ class Suite:
         return verdict
 
 
-def _case(rules: Rules, pick: Pick, tags: tuple[str, ...]) -> Case:
+def case_of(rules: Rules, pick: Pick, tags: tuple[str, ...]) -> Case:
     position = rules.opening.refilled(pick.column)
     return Case(position, rules.roll_at(position, pick.column[-1]), tags, pick)
 
@@ -197,7 +197,7 @@ def sample(
 
 
 def _varied(rules: Rules, picks: Iterable[Pick]) -> Iterator[Case]:
-    return (_case(rules, pick, ("random",)) for pick in picks)
+    return (case_of(rules, pick, ("random",)) for pick in picks)
 
 
 def read_suite(rules: Rules, path: PathLike) -> Iterator[Case]:

@@ -69,7 +69,7 @@ class Difference(NamedTuple):
 def diff(first: Rules, second: Rules, budget: Budget, seed: int) -> Difference:
     _check_same_board(first, second)
     apart = Difference("different", first, second, Game(first, first.opening))
-    if _view(first, first.opening) != _view(second, second.opening):
+    if not open_alike(first, second):
         return apart._replace(causes=("opening",))
     if _odds(first) != _odds(second):
         is_alike = first.rolls.dice == second.rolls.dice
@@ -109,6 +109,10 @@ def _answer(question: Question, second: Rules) -> Outcome:
     goal = question.engine.goal
     proof = None if explorer.playouts.first(goal) else proof_by_fates(explorer, goal, second)
     return Outcome("unreachable", proof=proof) if proof else question.answer()
+
+
+def open_alike(first: Rules, second: Rules) -> bool:
+    return _view(first, first.opening) == _view(second, second.opening)
 
 
 def _view(rules: Rules, position: Position[int]) -> tuple[Any, ...]:

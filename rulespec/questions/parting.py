@@ -13,7 +13,7 @@ from rulespec.game.throw import Throw
 from rulespec.game.variant import Variant
 from rulespec.questions.asking import GameExplorer, Outcome, Question
 from rulespec.questions.claims import Condition
-from rulespec.questions.differ import PARTING, joined, joined_by_number
+from rulespec.questions.differ import PARTING, joined, joined_by_number, open_alike
 from rulespec.questions.fates import proof_by_fates, refuted
 from rulespec.support.caching import cached
 from rulespec.terms import Bool, any_of
@@ -47,6 +47,8 @@ class Parting:
 
     def attempts(self) -> Iterator[Outcome | None]:
         """None for each that fails. Then a game that ends there, or a proof that none does."""
+        if not open_alike(self.first, self.second):  # they part with no step to ask about
+            yield Outcome("unknown")
         if self.goal.term is False:
             yield Outcome("unreachable")
         explorer, playouts = self.explorer, self.explorer.playouts
