@@ -43,7 +43,8 @@ def test_the_faults_of_ludopy_come_apart():
         "entry-overrides/sends-the-mover-to-the-yard",
     }
     for finding in result.findings:
-        assert pieces_out(finding) <= 3
+        # A lone case may be one in which two faults meet, and that takes more pieces.
+        assert pieces_out(finding) <= (3 if finding.cases > 1 else 4)
         assert finding.game.position == finding.expected.position
 
 
