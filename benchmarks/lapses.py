@@ -16,9 +16,10 @@ from random import Random
 import rulespec
 from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
-from rulespec.conformance.explaining.record import Record, columns, evaluator
+from rulespec.conformance.explaining.record import Record
 from rulespec.conformance.known import Known
 from rulespec.conformance.runs import Run
+from rulespec.conformance.sieve import columns, evaluator
 from rulespec.game.explain import protocol_moves
 from rulespec.game.lapses import lapsed, rule_names
 from rulespec.game.play import rolls_at
@@ -96,7 +97,7 @@ class Bench:
         self.bearing = cache(lambda name: self.differences(name, "true", self.table))
 
     def differences(self, name, when, table):
-        return self.record.differences(lapsed(self.rules, name, when))(table)
+        return self.record.sieve.differences(lapsed(self.rules, name, when))(table)
 
     def fails(self, faulty, position, roll):
         """By the plain comparison, which lets the same game in other steps pass."""
@@ -124,7 +125,7 @@ class Bench:
                 return "caught"
         except (rulespec.InputError, RecursionError):  # the rule acts before C is known
             return "ill-formed"
-        parting = Condition(lambda step: self.record.may_differ(step.throw, faulty), True)
+        parting = Condition(lambda step: self.record.sieve.may_differ(step.throw, faulty), True)
         with explorer.budget.limited(self.seconds):
             answer = Question(explorer, parting, short=False).answer()
         if answer.game is None:

@@ -16,6 +16,7 @@ from rulespec.game.rule import listed
 from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
 from rulespec.identification.inquiry import Identity, changes
+from rulespec.identification.rivals import presets_like
 
 _ASSUMED = {
     "odds": "the odds of the faces",
@@ -28,6 +29,7 @@ _MOST_RIVALS = 12
 def show_identity(identity: Identity) -> None:
     say(f"After {plural(identity.questions, 'question')}, the engine's rules look like:")
     draw([[(f"{identity.base.name} {setting_text(identity.options)}", None)]], 2)
+    _show_nearer_preset(identity)
     if identity.unexplained:
         heading(f"No option explains {plural(len(identity.unexplained), 'answer')}")
         fault = "The engine has a fault or a rule that we lack, which may have bent the options."
@@ -48,6 +50,14 @@ def show_identity(identity: Identity) -> None:
         say("Undecided: time ran out, and this is the best guess so far. Try a longer --timeout.")
     assumed = "; ".join(_ASSUMED[part] for part in identity.assumed)
     say(f"Taken from a preset, as the answers cannot show it: {assumed}.")
+
+
+def _show_nearer_preset(identity: Identity) -> None:
+    presets = [identity.base, *presets_like(identity.base)]
+    nearest = min(presets, key=lambda preset: len(changes(preset, identity.variant)))
+    if nearest is not identity.base:
+        say("The same, from a preset that is nearer:")
+        draw([[(f"{nearest.name} {setting_text(changes(nearest, identity.variant))}", None)]], 2)
 
 
 def _show_rivals(identity: Identity) -> None:

@@ -11,7 +11,7 @@ from rulespec.game.generated import Engine
 from rulespec.game.idle import IdleSteps
 from rulespec.game.notation import PositionReader, position_json
 from rulespec.game.position import Position
-from rulespec.game.rolls import Roll
+from rulespec.game.rolls import Roll, roll_json
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
 from rulespec.game.scene import Scene
@@ -77,6 +77,15 @@ class Judge:
             shorter = [ours for ours in expected if ours not in same and self._leads(ours, move)]
             moves += [move] * bool(same or not shorter) + shorter
         return {"moves": moves}
+
+    def to_json(self, exchange: Exchange) -> dict[str, Any]:
+        position, roll, answer = exchange
+        return {
+            "position": position_json(self.rules, position),
+            "roll": roll_json(roll),
+            "expected": self.expected(exchange),
+            "observed": answer.get("moves", answer),
+        }
 
     def unmatched(self, exchange: Exchange) -> tuple[Moves, Moves]:
         """The moves that only we have, and those that only the engine has."""

@@ -31,7 +31,7 @@ Setting = dict[str, Any]
 _FUTILE_SEARCHES = 100
 
 
-class _Question(NamedTuple):
+class _Asked(NamedTuple):
     position: Position[int]
     roll: Roll
     #: The game that leads there, in our steps, if the engine is steered by it.
@@ -73,15 +73,17 @@ class Examiner:
         doubtful = []
         for case, question, answer in self._answered(cases):
             exchange = Exchange(question.position, question.roll, answer)
-            # Whether it ever stops at such a position is best known at the end.
-            if not self.is_right(exchange) and self._may_skip(question):
+            if self.is_right(exchange):
+                self._note_habits(exchange)
+                yield case, exchange, True
+            elif self._may_skip(question):  # whether it ever stops there is best known at the end
                 doubtful.append((case, question, answer))
             else:
                 yield case, *self._settled(question, answer)
         yield from ((case, *self._settled(question, answer)) for case, question, answer in doubtful)
 
-    def _answered(self, cases: Iterable[Case]) -> Iterator[tuple[Case, _Question, Any]]:
-        waiting: list[tuple[Case, _Question, Callable[[], Any]]] = []  # at most one
+    def _answered(self, cases: Iterable[Case]) -> Iterator[tuple[Case, _Asked, Any]]:
+        waiting: list[tuple[Case, _Asked, Callable[[], Any]]] = []  # at most one
         for case in cases:
             plies = case.plies(self.engine) if self.steer else None
             question = self._question(case.position, case.roll, plies)
@@ -116,20 +118,20 @@ class Examiner:
             position = self.engine.after([ply], position)
         return None
 
-    def _question(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> _Question:
+    def _question(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> _Asked:
         if self.steer and plies is not None:
             game = plies
             with suppress(IllegalStep):
                 game = self._script(plies).written(self._habits) if self._habits else plies
-            return _Question(position, roll, plies, _steering(game))
-        return _Question(position, roll, None, {"position": position_json(self.rules, position)})
+            return _Asked(position, roll, plies, _steering(game))
+        return _Asked(position, roll, None, {"position": position_json(self.rules, position)})
 
     def _script(self, plies: list[Ply]) -> Script:
         return Script(self.engine, self.judge.idle, plies)
 
     # An engine with other steps
 
-    def _settled(self, question: _Question, answer: Any) -> tuple[Exchange, bool]:
+    def _settled(self, question: _Asked, answer: Any) -> tuple[Exchange, bool]:
         exchange = Exchange(question.position, question.roll, answer)
         if self.is_right(exchange):
             self._note_habits(exchange)
@@ -150,13 +152,13 @@ class Examiner:
             if is_due and is_news and (seen := self.judge.skipped(exchange, ours)):
                 self._shown[seen[1]].add(skipping(self.judge.idle, seen[0]))
 
-    def _habit_at(self, question: _Question) -> Habit | None:
+    def _habit_at(self, question: _Asked) -> Habit | None:
         return skipping(self.judge.idle, self.rules.adopted(question.position))
 
-    def _may_skip(self, question: _Question) -> bool:
+    def _may_skip(self, question: _Asked) -> bool:
         return (habit := self._habit_at(question)) is not None and habit not in self._shown[False]
 
-    def _looked_into(self, question: _Question, answer: Any) -> Exchange:
+    def _looked_into(self, question: _Asked, answer: Any) -> Exchange:
         """The right answer that a wrong one turns out to be, or else the wrong one."""
         exchange = self._in_our_steps(question, answer)
         if self.is_right(exchange) or question.plies is None or not self._searches_left:
@@ -173,7 +175,7 @@ class Examiner:
         self._searches_left -= bool(rivals)
         return exchange
 
-    def _in_our_steps(self, question: _Question, answer: Any) -> Exchange:
+    def _in_our_steps(self, question: _Asked, answer: Any) -> Exchange:
         exchange = Exchange(question.position, question.roll, answer)
         if answer.get("moves") and not self.is_right(exchange):
             moves = [self._followed(question, exchange, move) for move in answer["moves"]]
@@ -182,14 +184,14 @@ class Examiner:
             return exchange
         return self._further_on(question) or exchange
 
-    def _is_excused(self, question: _Question, answer: Any) -> bool:
+    def _is_excused(self, question: _Asked, answer: Any) -> bool:
         """A wrong answer for a bonus or a die is no matter only if the engine never stops there."""
         if (habit := self._habit_at(question)) is None:
             return True
         is_hinted = habit in self._shown[True] or answer.get("moves") is None
         return is_hinted and habit not in self._shown[False]
 
-    def _further_on(self, question: _Question) -> Exchange | None:
+    def _further_on(self, question: _Asked) -> Exchange | None:
         """An engine that never stops at an idle step answers for the position after it. One roll
         could be right there by chance, so all must be."""
         for position in self.judge.idle.destinations(self.rules.adopted(question.position)):
@@ -205,7 +207,7 @@ class Examiner:
                 return exchange
         return None
 
-    def _followed(self, question: _Question, exchange: Exchange, move: Move) -> Move:
+    def _followed(self, question: _Asked, exchange: Exchange, move: Move) -> Move:
         """The move with the passes that follow it in the engine, if those end where we do."""
         if self.judge.has(exchange, move) or not self.judge.may_be_idle(move["next"]):
             return move

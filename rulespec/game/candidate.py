@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rulespec.game.board import START, YARD, Board
 from rulespec.game.landing import ByPiece, Landing
-from rulespec.game.rule import Part, Rule, Way
+from rulespec.game.rule import Part, Rule, Verdict, Way
 from rulespec.game.step import Move
 from rulespec.support.caching import cached
 from rulespec.terms import (
@@ -92,6 +92,7 @@ class Candidate:
         for rule in self.rules.having("route"):
             self._route = rule.route(self, self._route)
         self.stop: Int = self._route.stop
+        self._verdicts: dict[str, Bool] = {}
 
     def goes(self, way: Way) -> Bool:
         """With whichever part of the roll, alone or as a stack."""
@@ -145,6 +146,17 @@ class Candidate:
     @cached
     def exists(self) -> Bool:
         return all_of([rule.exists(self) for rule in self.rules.having("exists")])
+
+    def is_banned(self, ban: Verdict) -> Bool:
+        if ban.name not in self._verdicts:
+            self._verdicts[ban.name] = self.exists is not False and ban.test(self)
+        return self._verdicts[ban.name]
+
+    @cached
+    def is_legal(self) -> Bool:
+        """Duties aside. On plain values, no ban is asked after the first that forbids it."""
+        exists = self.exists
+        return exists is not False and exists & not_(any_of(map(self.is_banned, self.rules.bans)))
 
     def steps_on(self, place: Int) -> Bool:
         """Whether the piece steps on this place before it stops."""

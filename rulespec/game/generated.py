@@ -24,7 +24,7 @@ from rulespec.game.scene import Scene
 from rulespec.game.step import NOBODY, NOWHERE
 from rulespec.game.throw import Throw
 from rulespec.terms import Term, not_, variable
-from rulespec.terms.graph import Substitution
+from rulespec.terms.graph import Substitution, assuming
 from rulespec.terms.source import PYTHON, Dialect, Scope
 
 #: A move as generated code gives it: these, then the next position's numbers. The first two are
@@ -60,14 +60,14 @@ def listing(rules: Rules, mover: int, dialect: Dialect, events: bool = False) ->
     must_pass = throw.passes & not_(throw.before.over)
     conditions = scope.compute([*throw.distinct, must_pass])
     blocks = []
+    knowing = [Substitution(assuming(throw.passes, passes)) for passes in (False, True)]
     for index, condition in enumerate(conditions):
         is_pass = index == len(throw.candidates)
         step = throw.play(0 if is_pass else index)
         row = [step.origin, step.target, step.choice, step.winner, *step.after.position.flat()]
         row += step.used if rules.pending else ()
         row += fired(step).values() if events else ()
-        known = Substitution([(not_(throw.passes), not is_pass), (throw.passes, is_pass)])
-        inner = Scope(dialect, scope)
+        inner, known = Scope(dialect, scope), knowing[is_pass]
         blocks.append(Block(condition, inner.statements, inner.compute(list(map(known, row)))))
     state = [v.name if isinstance(v, Term) else f"unused{i}" for i, v in enumerate(position.flat())]
     return Listing([*state, *names], scope.statements, blocks)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 from rulespec.game.candidate import FORWARD
@@ -91,9 +92,10 @@ class Played:
         roll = rules.dictated(before) or plain.throw.face
         ply = Ply(roll) if step.passes else Ply(roll, plain.origin, plain.target)
         if rules.may_coincide:
+            earlier = compress(range(plain.choice), step.throw.distinct)
             is_second = any(
-                other.listed and (other.origin, other.target, other.used) == (*ply[1:], step.used)
-                for other in step.throw.steps()[: plain.choice]
+                (other.origin, other.target, other.used) == (*ply[1:], step.used)
+                for other in map(step.throw.play, earlier)
             )
             by = way_of(rules, plain.choice).label if is_second else None
             ply = named(ply, by, dice_used(rules, step.used))

@@ -151,8 +151,10 @@ class Scene:
 
     def in_pair(self, player: Int, place: Int) -> Bool:
         """Whether the player has a pair on this track place."""
+        if (holds := self.holds_pairs(place)) is False:
+            return False
         here = [piece == place for piece in self.pieces_of(player)]
-        return self.holds_pairs(place) & at_least(2, here + self.pairing_on(player, place))
+        return holds & at_least(2, here + self.pairing_on(player, place))
 
     def holds_pairs(self, place: Int) -> Bool:
         """Whether two pieces on this place are a pair."""
@@ -160,7 +162,7 @@ class Scene:
         on_track = self.board.on_track(place)
         if fields == "with-goal":
             return (place != YARD) & not_(self.board.finished(place))
-        if fields == "all":
+        if fields == "all" or on_track is False:
             return on_track
         return on_track & (self.rules.is_safe(place) == (fields == "safe"))
 

@@ -87,17 +87,14 @@ class Throw:
     @cached
     def bans(self) -> list[dict[str, Bool]]:
         """For each candidate: by the name of each ban, whether it forbids the candidate."""
-        bans = self.rules.bans
         return [
-            {ban.name: one.exists is not False and ban.test(one) for ban in bans}
-            for one in self.candidates
+            {ban.name: one.is_banned(ban) for ban in self.rules.bans} for one in self.candidates
         ]
 
     @cached
     def legal(self) -> list[Bool]:
         """Which candidates could play the roll, duties aside."""
-        pairs = zip(self.candidates, self.bans, strict=True)
-        return [candidate.exists & not_(any_of(verdicts.values())) for candidate, verdicts in pairs]
+        return [candidate.is_legal for candidate in self.candidates]
 
     @cached
     def narrowings(self) -> list[tuple[str, list[Bool]]]:

@@ -1,16 +1,17 @@
 """A variant that the engine may play, and how far the engine's answers are from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from math import sqrt
 from typing import Any
 
 from rulespec.conformance.comparison import Exchange, Judge, Moves, agrees
+from rulespec.conformance.sieve import Sieve, columns
 from rulespec.game.explain import protocol_moves
-from rulespec.game.generated import Row
 from rulespec.game.notation import PositionReader, counters_json
 from rulespec.game.play import Ply, checked_roll, play_through
 from rulespec.game.position import Position
@@ -26,11 +27,11 @@ from rulespec.support.errors import InputError
 WRONG = 1.0
 _OTHER_STEPS = 0.01
 _LACKING = 8  # a move that only one side has counts as so many wrong parts
-_WORTH_GENERATING = 50  # answers for one player
+_WORTH_GENERATING = 120  # answers for one player
 
 
 @dataclass(eq=False)
-class Evidence:
+class Observation:
     exchange: Exchange
     #: For a steered engine: where the turn began, and its steps so far. They give the counters
     #: that the rules which asked did not keep.
@@ -59,9 +60,8 @@ class _ThriftyJudge(Judge):
 class Hypothesis:
     def __init__(self, variant: Variant) -> None:
         self.variant, self.rules = variant, Rules(variant)
-        self._misfits: dict[Evidence, float | None] = {}
-        self._sights: dict[Evidence, tuple[float | None, bool]] = {}
-        self._rows: dict[Evidence, list[Row]] = {}
+        self._misfits: dict[Observation, float | None] = {}
+        self._sights: dict[Observation, tuple[float | None, bool]] = {}
 
     @cached
     def read(self) -> PositionReader:
@@ -76,51 +76,34 @@ class Hypothesis:
         theirs = {name: counter.highest for name, counter in other.rules.counters.items()}
         return any(c.highest > theirs.get(name, 0) for name, c in self.rules.counters.items())
 
-    def sifted(self, other: "Hypothesis", answers: Iterable[Evidence]) -> Iterator[Evidence]:
-        """Those for which the other may have other moves. Generated code tells that quickly."""
-        is_alike = list(self.rules.counters) == list(other.rules.counters)
-        for evidence in answers:
-            checkpoint()
-            position, roll, _ = evidence.exchange
-            if is_alike and evidence not in self._rows:
-                self._rows[evidence] = self.judge.engine.rows(position, roll)
-            if not is_alike or other.judge.engine.rows(position, roll) != self._rows[evidence]:
-                yield evidence
+    def can_read(self, seen: Observation) -> bool:
+        return "moves" in seen.exchange.answer and self.misfit(seen) is not None
 
-    def can_read(self, evidence: Evidence) -> bool:
-        return "moves" in evidence.exchange.answer and self.misfit(evidence) is not None
+    def is_wrong(self, seen: Observation) -> bool:
+        return (self.misfit(seen) or 0) > WRONG
 
-    def own(self, answers: Iterable[Evidence]) -> list[Evidence]:
-        """Those whose questions it could have asked as they stand, player by player."""
-        names = list(self.rules.counters)
-        some = (e for e in answers if list(e.exchange.position.counters) == names)
-        return sorted(filter(self.can_read, some), key=lambda e: e.exchange.position.turn)
-
-    def is_wrong(self, evidence: Evidence) -> bool:
-        return (self.misfit(evidence) or 0) > WRONG
-
-    def misfit(self, evidence: Evidence) -> float | None:
+    def misfit(self, seen: Observation) -> float | None:
         """None if the engine answered a question that is impossible by these rules."""
-        if evidence not in self._misfits:
-            misfit, is_about_turn = self.at_first_sight(evidence)
+        if seen not in self._misfits:
+            misfit, is_about_turn = self.at_first_sight(seen)
             # Idle steps move no piece, and looking for them takes time.
-            is_right = is_about_turn and self.judge.is_right(self.as_read(evidence))
-            self._misfits[evidence] = _OTHER_STEPS if is_right else misfit
-        return self._misfits[evidence]
+            is_right = is_about_turn and self.judge.is_right(self.as_read(seen))
+            self._misfits[seen] = _OTHER_STEPS if is_right else misfit
+        return self._misfits[seen]
 
-    def at_first_sight(self, evidence: Evidence) -> tuple[float | None, bool]:
+    def at_first_sight(self, seen: Observation) -> tuple[float | None, bool]:
         """The misfit step for step, and whether only the turn and the counters are wrong."""
-        if evidence not in self._sights:
+        if seen not in self._sights:
             try:
-                self._sights[evidence] = self._compared(self.as_read(evidence))
+                self._sights[seen] = self._compared(self.as_read(seen))
             except InputError:
-                self._sights[evidence] = None if "moves" in evidence.exchange.answer else 0, False
-        return self._sights[evidence]
+                self._sights[seen] = None if "moves" in seen.exchange.answer else 0, False
+        return self._sights[seen]
 
-    def as_read(self, evidence: Evidence) -> Exchange:
-        position, roll, answer = evidence.exchange
-        if evidence.turn and self.rules.counters.keys() - position.counters.keys():
-            start, plies = evidence.turn
+    def as_read(self, seen: Observation) -> Exchange:
+        position, roll, answer = seen.exchange
+        if seen.turn and self.rules.counters.keys() - position.counters.keys():
+            start, plies = seen.turn
             position = play_through(self.rules, plies, self.rules.adopted(start)).position
         counters = counters_json(position.shown_counters())
         position = self.read({"pieces": position.pieces, "turn": position.turn, **counters})
@@ -134,6 +117,25 @@ class Hypothesis:
         known = {*COUNTERS, *(key for move in ours for key in move["next"])}
         distance = _distance(ours, theirs, reported & known)
         return WRONG + sqrt(1 + distance), not _distance(ours, theirs, set())
+
+
+class Sifter:
+    """Picks those of one player's answers that other rules may judge otherwise."""
+
+    def __init__(self, guess: Hypothesis, answers: Iterable[Observation], turn: int = 0) -> None:
+        rules = guess.rules
+        self._answers = [
+            one
+            for one in answers
+            if one.exchange.position.turn == turn
+            and one.exchange.position.counters.keys() == rules.counters.keys()
+            and guess.can_read(one)
+        ]
+        self._table = columns(rules, [one.exchange for one in self._answers])
+        self._sieve = Sieve(rules, rules.counters, turn)
+
+    def __call__(self, other: Hypothesis) -> list[Observation]:
+        return list(compress(self._answers, self._sieve.differences(other.rules)(self._table)))
 
 
 def _distance(ours: Moves, theirs: Moves, keys: set[str]) -> int:

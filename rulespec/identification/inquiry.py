@@ -6,16 +6,13 @@ from random import Random
 from typing import Any, Literal, NamedTuple
 
 from rulespec.conformance.adapter import Ask
-from rulespec.conformance.comparison import Exchange
+from rulespec.conformance.comparison import Exchange, Judge
 from rulespec.conformance.first_mistakes import first_mistake
-from rulespec.game.explain import protocol_moves
-from rulespec.game.notation import position_json
-from rulespec.game.rolls import roll_json
 from rulespec.game.rules import OPTIONS
 from rulespec.game.ruleset import Rules
 from rulespec.game.variant import HOUSE_KEYS, RULE_TABLES, Variant
 from rulespec.identification import rivals
-from rulespec.identification.hypotheses import Evidence, Hypothesis
+from rulespec.identification.hypotheses import Hypothesis, Observation
 from rulespec.identification.learner import Learner
 from rulespec.identification.probes import Probes
 from rulespec.identification.trial import Trial
@@ -63,10 +60,9 @@ class Identity(NamedTuple):
         return changes(self.base, self.variant)
 
     def to_json(self) -> dict[str, Any]:
-        rules = Rules(self.variant)
+        judge = Judge(Rules(self.variant), few=True)
         answers = {
-            key: [_exchange_json(rules, exchange) for exchange in getattr(self, key)]
-            for key in ("unexplained", "doubtful")
+            key: list(map(judge.to_json, getattr(self, key))) for key in ("unexplained", "doubtful")
         }
         others = {
             key: [changes(self.variant, other) for other in getattr(self, key)]
@@ -75,16 +71,6 @@ class Identity(NamedTuple):
         head = {"verdict": self.verdict, "options": self.options, "questions": self.questions}
         rest = {"assumed": self.assumed, "timed_out": self.timed_out, "hint": self.hint}
         return head | answers | others | rest
-
-
-def _exchange_json(rules: Rules, exchange: Exchange) -> dict[str, Any]:
-    position, roll, answer = exchange
-    return {
-        "position": position_json(rules, position),
-        "roll": roll_json(roll),
-        "expected": protocol_moves(rules, position, roll),
-        "observed": answer.get("moves", answer),
-    }
 
 
 def changes(base: Variant, variant: Variant) -> dict[str, Any]:
@@ -196,7 +182,7 @@ class _Inquiry:
         )
 
 
-def _hint(hypotheses: list[Hypothesis], answers: list[Evidence]) -> str | None:
+def _hint(hypotheses: list[Hypothesis], answers: list[Observation]) -> str | None:
     for one in hypotheses:
         possible = [e for e in answers if one.can_read(e)]
         wrong = [one.as_read(e) for e in possible if one.is_wrong(e)]

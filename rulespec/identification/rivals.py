@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import product
 from typing import Any
 
-from rulespec.conformance.comparison import Exchange
-from rulespec.game.board import board_of, track_of
+from rulespec.conformance.comparison import Exchange, Moves, ends_of
+from rulespec.game.board import YARD, board_of, track_of
 from rulespec.game.rolls import faces_of
 from rulespec.game.rules import OPTIONS
 from rulespec.game.ruleset import Rules
@@ -45,10 +45,14 @@ _COMPANIONS = _DETAILS | {
     "own_landing": ["two_per_field"],
     "overshoot": ["goal_jump"],
 }
-#: What has a say in who rolls next, and in the counters.
-_TURN = {"tries", "tries_when", "again_on", "again_after", "again_needs", "third_six", "goal_kind"}
-_TURN |= {"third_six_recalls", "capture_bonus", "finish_bonus", "doubles_play", "sum_for", *HOUSE}
-_TURN |= {"teams", "partner_moves", "play_on"}
+#: What has a say only in who rolls next and in the counters; what has a say in those too; and what
+#: matters only where two pieces are on the board.
+_ONLY_TURN = {"tries", "tries_when", "again_after", "capture_bonus", "finish_bonus"}
+_TURN = {*_ONLY_TURN, "again_on", "again_needs", "third_six", "third_six_recalls", "goal_kind"}
+_TURN |= {"doubles_play", "sum_for", "teams", "partner_moves", "play_on", *HOUSE}
+_MEETING = {"safe_fields", "own_safe_fields", "safe_landing", "two_per_field", "entry_overrides"}
+_MEETING |= {"pair_blocks", "pair_landing", "pair_fields", "backward_capture", "missed_capture"}
+_MEETING |= {"seating", "start_blocks", "goal_jump", "stack_size", "stack_pace", "partner_pairs"}
 _OFF = {"tries": 1, "dice": 1}
 
 
@@ -109,6 +113,16 @@ def is_idle(v: Variant, name: str) -> bool:
     return bool(owners) and all(getattr(v, o) == _OFF.get(o, OPTIONS[o].default) for o in owners)
 
 
+def may_explain(clue: Exchange, ours: Moves, change: Change) -> bool:
+    """Whether the change is worth a try, given the guess's moves."""
+    theirs = clue.answer.get("moves", ())
+    if _MEETING.issuperset(change):
+        return sum(place != YARD for row in clue.position.pieces for place in row) > 1
+    if {*map(ends_of, ours)} == {*map(ends_of, theirs)}:
+        return change.keys() != {"duties"}
+    return not _ONLY_TURN.issuperset(change)
+
+
 def bears_on_turn(change: Change) -> bool:
     return not _TURN.isdisjoint(change)
 
@@ -122,9 +136,11 @@ def double_changes(v: Variant, clue: Exchange) -> Iterator[Change]:
         yield from ({"duties": more} for more in _duties(v, duties))
 
 
-def other_boards(base: Variant) -> Iterator[Change]:
-    """With a track or a goal that is one field off."""
-    for track, goal in product((0, -1, 1), repeat=2) if not base.paths else ():
+def other_boards(base: Variant, clue: Exchange) -> Iterator[Change]:
+    """With a track or a goal that is one field off, which shows only near the goal."""
+    reach = max(clue.position.pieces[clue.position.turn]) + sum(faces_of(clue.roll))
+    is_near = max([reach, *(end for _, end in _walks(clue))]) >= track_of(base) - 1
+    for track, goal in product((0, -1, 1), repeat=2) if is_near and not base.paths else ():
         yield {"track": track_of(base) + track if track else base.track, "goal": base.goal + goal}
 
 
@@ -157,7 +173,10 @@ def _values(v: Variant, name: str, clue: Exchange | None) -> Iterable[Any]:
         return _seatings(v) if name == "seating" else _teams(v)
     members = option.members(v) if option.members else ["enter", "walk", "offer"]
     sums = map(sum, product(set(v.die), repeat=v.dice)) if name == "enter_on" else ()
-    return _toggled(current, [*members, *(sums if "enter" in v.sum_for else ())])
+    values = _toggled(current, [*members, *(sums if "enter" in v.sum_for else ())])
+    if clue and name in ("again_on", "enter_on") and v.dice == 1:
+        return [faces for faces in values if {*faces} ^ {*current} == {clue.roll}]
+    return values
 
 
 def _toggled(current: Collection[Any], members: Iterable[Any]) -> list[list[Any]]:
@@ -234,6 +253,8 @@ def _teams(v: Variant) -> Iterator[list[list[int]]]:
 def _house_rules(v: Variant, sources: list[Variant]) -> Iterator[Change]:
     """Each house rule of the sources, switched on or off, with the counters that it reads."""
     for source in sources:
+        if source.dice != v.dice and source is not sources[0]:
+            continue  # its rules speak of other throws
         yield from ({"win": win} for win in (None, source.win))
         for entry in source.entries():
             ours, theirs = getattr(v, entry.table), getattr(source, entry.table)

@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import islice
 from random import Random
 
 from rulespec.conformance.adapter import Ask
-from rulespec.engines.search.machine import CHOICE, Machine
 from rulespec.game.play import Ply, rolls_at
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll
 from rulespec.game.variant import Variant
-from rulespec.identification.hypotheses import Evidence, Hypothesis
+from rulespec.identification.hypotheses import Hypothesis, Observation, Sifter
 from rulespec.identification.probes import check_answered
 from rulespec.identification.rivals import PLACES
 from rulespec.identification.walks import Walker
@@ -37,10 +37,10 @@ class Trial:
         self.walker = Walker(guess, ask, steer, Random(seed))
         self.explorer = GameExplorer(guess.rules, budget, seed)
         #: Answers to questions that a game reaches, by whether the guess gives the same.
-        self.right: list[Evidence] = []
-        self.wrong: list[Evidence] = []
+        self.right: list[Observation] = []
+        self.wrong: list[Observation] = []
         #: Wrong answers to questions that no game is known to reach.
-        self.doubts: list[Evidence] = []
+        self.doubts: list[Observation] = []
         #: A rival that gives an answer step for step, which the guess gives only in other steps.
         self.better: Hypothesis | None = None
         self.ruled_out: list[Variant] = []
@@ -69,44 +69,44 @@ class Trial:
         for cases in self.explorer.rng.permutation(hunt.firsts(), axis=1), hunt.varied():
             yield from (case_of(rules, pick, ()) for pick in hunt.tree.picks(*cases[:, :_CASES]))
 
-    def _put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Evidence:
-        evidence = self.walker.put(position, roll, plies)
-        is_off = self.steer and self.guess.is_wrong(evidence)
+    def _put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Observation:
+        seen = self.walker.put(position, roll, plies)
+        is_off = self.steer and self.guess.is_wrong(seen)
         if is_off and (slip := self.walker.examiner.first_slip(plies or [])):
-            evidence = self.walker.put(slip[0].position, slip[0].roll, slip[1])
-        return self._note(evidence)
+            seen = self.walker.put(slip[0].position, slip[0].roll, slip[1])
+        return self._note(seen)
 
-    def _note(self, evidence: Evidence) -> Evidence:
-        (self.wrong if self.guess.is_wrong(evidence) else self.right).append(evidence)
-        return evidence
+    def _note(self, seen: Observation) -> Observation:
+        (self.wrong if self.guess.is_wrong(seen) else self.right).append(seen)
+        return seen
 
-    def reach(self, doubts: list[Evidence]) -> None:
+    def reach(self, doubts: list[Observation]) -> None:
         """A wrong answer in a position that we made up counts only if a game leads there."""
         self.doubts = doubts[_MOST_TO_REACH:]
-        for evidence in doubts[:_MOST_TO_REACH]:
-            position, roll, _ = self.guess.as_read(evidence)
+        for seen in doubts[:_MOST_TO_REACH]:
+            position, roll, _ = self.guess.as_read(seen)
             outcome = position_question(self.explorer, position).answer()
             self.budget.check()
             if outcome.game:
                 self._put(position, roll, outcome.game.plies)
             if self.wrong:
                 return
-            self.doubts += [evidence] * (outcome.verdict != "unreachable")
+            self.doubts += [seen] * (outcome.verdict != "unreachable")
 
-    def face(self, rivals: Iterable[Variant], known: list[Evidence]) -> None:
+    def face(self, rivals: Iterable[Variant], known: list[Observation]) -> None:
         """Settles each rival, until an answer shows that the guess is wrong."""
         self.open = list(rivals)
-        answers, left = _Answers(self.guess, [*known, *self.right], self.explorer.machine), {}
+        answers, left = _Answers(self.guess, [*known, *self.right]), {}
         for rival in map(Hypothesis, self.open[:]):
             self.budget.report(f"ruling out rivals: {len(self.open)} left")
             if answers.refute(rival) or self._fails_own_steps(rival):
                 self._settle(rival.variant, self.ruled_out)
             elif self.doubts:
                 return
-            elif answers.refute_where(parting := Parting(self.explorer, rival.rules), rival):
+            elif answers.refute_sifted(rival):
                 self._settle(rival.variant, self.ruled_out)
             else:
-                left[parting] = rival
+                left[Parting(self.explorer, rival.rules)] = rival
         for parting, outcome in settled(left):
             self._ask_parting(rival := left[parting], outcome)
             # They may part in who has won, which shows only in later answers.
@@ -124,11 +124,11 @@ class Trial:
         if not rival.counts_more_than(self.guess):
             return False
         walker = Walker(rival, self.ask, self.steer, Random(self.seed))
-        for evidence in islice(walker.walks([0]), _OWN_STEPS):
-            if self.guess.is_wrong(evidence):
-                self.doubts.append(evidence)
+        for seen in islice(walker.walks([0]), _OWN_STEPS):
+            if self.guess.is_wrong(seen):
+                self.doubts.append(seen)
                 return False
-            if rival.is_wrong(evidence):
+            if rival.is_wrong(seen):
                 return True
         return False
 
@@ -139,67 +139,59 @@ class Trial:
             *plies, last = outcome.game.plies
             if rival.counts_more_than(self.guess):  # the engine is told the rival's counters
                 walker = Walker(rival, self.ask, self.steer, Random(self.seed))
-                evidence = walker.put(rival.judge.engine.after(plies), last.roll, plies)
-                self.doubts += [evidence] * self.guess.is_wrong(evidence)
+                seen = walker.put(rival.judge.engine.after(plies), last.roll, plies)
+                self.doubts += [seen] * self.guess.is_wrong(seen)
             else:
-                evidence = self._put(self.guess.judge.engine.after(plies), last.roll, plies)
-            if _tells_against(rival, self.guess, evidence):
+                seen = self._put(self.guess.judge.engine.after(plies), last.roll, plies)
+            if _tells_against(rival, self.guess, seen):
                 self._settle(rival.variant, self.ruled_out)
-            elif rival.misfit(evidence) == 0 and not self.wrong and self.guess.misfit(evidence):
+            elif rival.misfit(seen) == 0 and not self.wrong and self.guess.misfit(seen):
                 self.better = rival
         self.budget.check()
 
 
-def _tells_against(rival: Hypothesis, guess: Hypothesis, evidence: Evidence) -> bool:
-    theirs = rival.misfit(evidence)
-    return bool(theirs and (ours := guess.misfit(evidence)) is not None and theirs > ours)
+def _tells_against(rival: Hypothesis, guess: Hypothesis, seen: Observation) -> bool:
+    theirs = rival.misfit(seen)
+    return bool(theirs and (ours := guess.misfit(seen)) is not None and theirs > ours)
 
 
 class _Answers:
     """The engine's answers so far, in an order in which a rival soon meets one that it fails."""
 
-    def __init__(self, guess: Hypothesis, answers: list[Evidence], machine: Machine) -> None:
-        self.guess, own = guess, guess.own(answers)
-        inputs = [
-            (*position.flat(), guess.rules.chance_at(position, roll), 0)
-            for position, roll, _ in (evidence.exchange for evidence in own)
-        ]
-        choices = len(machine.system.choices)
-        table = machine.table(inputs).repeat(choices, axis=1)
-        table[CHOICE] = list(machine.system.choices) * len(own)
-        [played] = machine.step(table).played.nonzero()
-        #: Each step in those answers as a column, and the answer that it is in.
-        self._steps, self._origins = table[:, played], [own[n] for n in played // choices]
+    def __init__(self, guess: Hypothesis, answers: list[Observation]) -> None:
+        self.guess, self._sifter = guess, cache(partial(Sifter, guess, answers))
         #: Those that have refuted a rival come first.
         self._likely = answers[:: 1 + len(answers) // _LIKELY]
-        self._by_place: dict[tuple[bool, int], list[Evidence]] = defaultdict(list)
-        for evidence in answers:
-            for key in set(_places(evidence)):
-                self._by_place[key].append(evidence)
+        self._by_place: dict[tuple[bool, int], list[Observation]] = defaultdict(list)
+        for seen in answers:
+            for key in set(_places(seen)):
+                self._by_place[key].append(seen)
 
     def refute(self, rival: Hypothesis) -> bool:
         near = [
-            evidence
+            seen
             for name in PLACES
             for place in {*getattr(rival.variant, name)} ^ {*getattr(self.guess.variant, name)}
-            for evidence in self._by_place["safe" in name, place][:12]
+            for seen in self._by_place["safe" in name, place][:12]
         ]
-        is_refuted = any(_tells_against(rival, self.guess, evidence) for evidence in near)
+        is_refuted = any(_tells_against(rival, self.guess, seen) for seen in near)
         return is_refuted or self.refute_with(rival, self._likely[:_LIKELY])
 
-    def refute_where(self, parting: Parting, rival: Hypothesis) -> bool:
-        some = list(dict.fromkeys(self._origins[n] for n in parting.among(self._steps)))
+    def refute_sifted(self, rival: Hypothesis) -> bool:
+        ours, theirs = self.guess.rules.board, rival.rules.board
+        turn = next((p for p in ours.players if ours.side_of(p) != theirs.side_of(p)), 0)
+        some = self._sifter(turn)(rival)
         return self.refute_with(rival, some[:: 1 + len(some) // _LIKELY])
 
-    def refute_with(self, rival: Hypothesis, answers: Iterable[Evidence]) -> bool:
+    def refute_with(self, rival: Hypothesis, answers: Iterable[Observation]) -> bool:
         found = next((e for e in answers if _tells_against(rival, self.guess, e)), None)
         self._likely = list(dict.fromkeys([found, *self._likely])) if found else self._likely
         return found is not None
 
 
-def _places(evidence: Evidence) -> Iterator[tuple[bool, int]]:
+def _places(seen: Observation) -> Iterator[tuple[bool, int]]:
     """Where its moves end, and, marked as true, where they capture."""
-    position, _, answer = evidence.exchange
+    position, _, answer = seen.exchange
     for move in answer.get("moves", ()):
         yield False, move.get("to")
         for player, rows in enumerate(zip(position.pieces, move["next"]["pieces"], strict=False)):

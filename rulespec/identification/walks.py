@@ -13,7 +13,7 @@ from rulespec.game.play import Ply, named
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll, faces_of
 from rulespec.game.scene import Scene
-from rulespec.identification.hypotheses import Evidence, Hypothesis
+from rulespec.identification.hypotheses import Hypothesis, Observation
 from rulespec.support.errors import InputError
 
 _LONGEST_TURN = 24
@@ -26,19 +26,19 @@ class Walker:
         self.examiner = Examiner(leader.rules, ask, steer)
         self.examiner.judge, self.examiner.engine = leader.judge, leader.judge.engine
 
-    def put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Evidence:
-        evidence = Evidence(self.examiner.put(position, roll, plies))
-        if self.examiner.steer and plies and self.leader.is_wrong(evidence):
+    def put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Observation:
+        seen = Observation(self.examiner.put(position, roll, plies))
+        if self.examiner.steer and plies and self.leader.is_wrong(seen):
             at = self.rules.opening
-            evidence.turn = at, []
+            seen.turn = at, []
             for ply in plies:
                 at = self.examiner.engine.after([ply], at)
-                evidence.turn[1].append(ply)
-                if at.turn != evidence.turn[0].turn:
-                    evidence.turn = at, []
-        return evidence
+                seen.turn[1].append(ply)
+                if at.turn != seen.turn[0].turn:
+                    seen.turn = at, []
+        return seen
 
-    def walks(self, players: Sequence[int]) -> Iterator[Evidence]:
+    def walks(self, players: Sequence[int]) -> Iterator[Observation]:
         """Whole games if steered, and else single turns of these players, the simplest first."""
         for number in count():
             if self.examiner.steer:
@@ -55,7 +55,9 @@ class Walker:
             if start is not self.rules.opening or number % 50 == 0:
                 yield from self._walk(start, roll, _LONGEST_TURN)
 
-    def _walk(self, start: Position[int], thrown: Roll | None, length: int) -> Iterator[Evidence]:
+    def _walk(
+        self, start: Position[int], thrown: Roll | None, length: int
+    ) -> Iterator[Observation]:
         position, plies, random = start, list[Ply](), self.random
         while len(plies) < length and (self.examiner.steer or position.turn == start.turn):
             # Rolls repeat often, so that third sixes and last tries come up.
@@ -64,11 +66,11 @@ class Walker:
             roll = self.rules.dictated(position) or thrown
             if not (moves := self.examiner.expected(Exchange(position, roll, None))):
                 return
-            evidence = self.put(position, roll, plies)
+            seen = self.put(position, roll, plies)
             # An engine may refuse a position that we made up.
-            if "moves" in evidence.exchange.answer or plies or start is self.rules.opening:
-                yield evidence
-            if self.leader.is_wrong(evidence):
+            if "moves" in seen.exchange.answer or plies or start is self.rules.opening:
+                yield seen
+            if self.leader.is_wrong(seen):
                 return
             move = random.choice(moves)
             if self.examiner.steer:  # of moves with the same ends, a step means the first

@@ -93,8 +93,7 @@ def _paired(one: Candidate, other: Candidate) -> dict[object, tuple[Bool, Bool]]
 
 def _fate(candidate: Candidate) -> dict[object, Bool]:
     """Whether it is legal, and what happens where it lands."""
-    is_banned = any_of(ban.test(candidate) for ban in candidate.rules.bans)
-    fate: dict[object, Bool] = {"legal": candidate.exists & not_(is_banned)}
+    fate: dict[object, Bool] = {"legal": candidate.is_legal}
     for at in candidate.landings:
         cause = getattr(at.cause, "entry", type(at.cause))
         parts = [at.happens, at.repels, *flat(at.victims), *at.own_victims]

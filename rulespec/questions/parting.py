@@ -17,7 +17,6 @@ from rulespec.questions.differ import PARTING, joined, joined_by_number, open_al
 from rulespec.questions.fates import proof_by_fates, refuted
 from rulespec.support.caching import cached
 from rulespec.terms import Bool, any_of
-from rulespec.terms.arrays import Array
 from rulespec.terms.native.kernel import Kernel
 
 _RANDOM_STEPS = 40_000
@@ -37,14 +36,6 @@ class Parting:
         """It is met wherever they part, and perhaps elsewhere."""
         return _parts(self._joint).goal(self.explorer.model)
 
-    def among(self, steps: Array) -> list[int]:
-        """The columns in which they may part. None, if the second has counters of its own."""
-        return self._hits(steps) if self.explorer.rules is self.first else []
-
-    def _hits(self, steps: Array) -> list[int]:
-        kernel = Kernel(self.explorer.system.inputs, [self.goal.term])
-        return list(kernel(steps)[0].nonzero()[0])
-
     def attempts(self) -> Iterator[Outcome | None]:
         """None for each that fails. Then a game that ends there, or a proof that none does."""
         if not open_alike(self.first, self.second):  # they part with no step to ask about
@@ -53,7 +44,8 @@ class Parting:
             yield Outcome("unreachable")
         explorer, playouts = self.explorer, self.explorer.playouts
         steps = playouts.columns(playouts.shuffled(explorer.rng, _RANDOM_STEPS))
-        if not self._hits(steps[:, explorer.machine.step(steps).played != 0]):
+        parts = Kernel(explorer.system.inputs, [self.goal.term])
+        if not parts(steps[:, explorer.machine.step(steps).played != 0]).any():
             yield None
             if proof := self._quick_proof():
                 yield Outcome("unreachable", proof=proof)

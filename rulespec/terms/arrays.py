@@ -36,14 +36,20 @@ class Interpreter:
     def __init__(self, inputs: Sequence[Value], outputs: Sequence[Value]) -> None:
         self.inputs, self.outputs = inputs, outputs
         self.order = [term for term in walk(outputs) if term.op != "var"]
-        operands = [arg for term in self.order for arg in term.args]
-        self._dtype = dtype_for([*inputs, *operands, *self.order])
-        last_use = {id(arg): term for term in self.order for arg in term.args}
-        kept = set(map(id, outputs))
-        self._spent = [
-            {id(a) for a in term.args if type(a) is Term and last_use[id(a)] is term} - kept
-            for term in self.order
-        ]
+        kept = {*map(id, outputs)}
+        #: For each term, the operands that no later one needs.
+        self._spent: list[list[int]] = []
+        low = high = 0
+        for term in reversed(self.order):
+            self._spent.append(spent := [])
+            for arg in term.args:
+                if isinstance(arg, int):
+                    low, high = min(low, arg), max(high, arg)
+                elif id(arg) not in kept:
+                    kept.add(id(arg))
+                    spent.append(id(arg))
+        self._spent.reverse()
+        self._dtype = dtype_for([*inputs, low, high, *(t for t in self.order if not t.is_bool)])
 
     def __call__(self, rows: Sequence[Any] | Array) -> list[Any]:
         """Each output, given an array or a number for each input."""

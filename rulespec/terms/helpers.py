@@ -22,6 +22,8 @@ def at_least(number: int, conditions: Iterable[Bool]) -> Bool:
 
 def among(value: Int, options: Iterable[int]) -> Bool:
     """`value in options`. A run of three or more costs two comparisons."""
+    if type(value) is int:
+        return value in options
     runs: list[list[int]] = []
     for option in sorted(set(options)):
         if runs and runs[-1][-1] == option - 1:

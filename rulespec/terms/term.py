@@ -155,12 +155,12 @@ def _connect(op: str, decisive: bool, values: Iterable[Bool]) -> Bool:
     for value in values:
         if value is decisive:
             return decisive
-        if type(value) is Term and value.is_bool:
+        if type(value) is not bool:
+            if type(value) is not Term or not value.is_bool:
+                raise _not_a_condition(value)
             operands[id(value)] = value
-        elif type(value) is not bool:
-            raise _not_a_condition(value)
     if len(operands) < 2:
-        return next(iter(operands.values()), not decisive)
+        return operands.popitem()[1] if operands else not decisive
     if any(term.op == "not" and id(term.args[0]) in operands for term in operands.values()):
         return decisive
     return _node(op, tuple(sorted(operands.values(), key=_rank)), None)

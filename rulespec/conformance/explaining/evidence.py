@@ -9,8 +9,9 @@ import numpy as np
 
 from rulespec.conformance.comparison import Exchange, Judge, Move, Moves, ends_of, is_alike
 from rulespec.conformance.explaining.patterns import Pattern, separating
-from rulespec.conformance.explaining.record import Record, Traits, Wrong, column
+from rulespec.conformance.explaining.record import Record, Traits, Wrong
 from rulespec.conformance.explaining.suspects import Deviation, Suspect
+from rulespec.conformance.sieve import column
 from rulespec.game.generated import CHOICE
 from rulespec.oracles.suite import Case
 from rulespec.support.budget import checkpoint
@@ -99,7 +100,7 @@ class Evidence:
         """In which columns the suspect may make a difference."""
         if self.suspect is None:
             return lambda table: np.ones(table.shape[1], bool)
-        return self.record.differences(self.suspect.rules)
+        return self.record.sieve.differences(self.suspect.rules)
 
     @cached
     def passed(self) -> list[Case]:

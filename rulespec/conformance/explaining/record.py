@@ -1,29 +1,21 @@
 """What an engine has answered, kept in the form that explanations need."""
 
-import operator
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
 from typing import Any
-
-import numpy as np
 
 from rulespec.conformance.comparison import Exchange, Judge, Moves
 from rulespec.conformance.examiner import Examiner
 from rulespec.conformance.explaining.traits import traits_of
 from rulespec.conformance.mismatches import Cause
-from rulespec.game.notation import position_json
+from rulespec.conformance.sieve import Sieve, columns, evaluator
 from rulespec.game.play import Ply
 from rulespec.game.position import Position
-from rulespec.game.rolls import Roll, roll_json
+from rulespec.game.rolls import Roll
 from rulespec.game.ruleset import Rules
-from rulespec.game.scene import Scene
-from rulespec.game.step import Step
-from rulespec.game.throw import Throw
 from rulespec.model.model import Model
 from rulespec.oracles.suite import Case
 from rulespec.support.caching import cached
-from rulespec.terms import Bool, Value, any_of
-from rulespec.terms.arrays import Array, Interpreter
+from rulespec.terms.arrays import Array
 
 
 class Wrong:
@@ -57,13 +49,7 @@ class Wrong:
         return self.known, len(places), sum(places)
 
     def to_json(self) -> dict[str, Any]:
-        position, roll, answer = self.exchange
-        return {
-            "position": position_json(self._examiner.rules, position),
-            "roll": roll_json(roll),
-            "expected": self._examiner.expected(self.exchange),
-            "observed": answer.get("moves", answer),
-        }
+        return self._examiner.judge.to_json(self.exchange)
 
 
 class Record:
@@ -98,33 +84,8 @@ class Record:
         return Traits(self.rules)
 
     @cached
-    def _throw(self) -> Throw:
-        return Throw(Scene(self.rules, self.rules.any_position()), self.rules.any_roll())
-
-    def differences(self, other: Rules) -> Callable[[Array], Array]:
-        """Says in which columns of a table the other rules may give another answer."""
-        inputs = [*self._throw.before.position.flat(), self.rules.rolls.any_chance()]
-        differs = evaluator(inputs, [self.may_differ(self._throw, other)])
-        return lambda table: differs(table)[0] != 0
-
-    def may_differ(self, ours: Throw, other: Rules) -> Bool:
-        """In what the engine reports. Unlike `diff`, it looks at each move of the same number."""
-        theirs = Throw(Scene(other, other.adopted(ours.before.position)), ours.face)
-        offers = [a != b for a, b in zip_longest(ours.playable, theirs.playable, fillvalue=False)]
-        if len(ours.candidates) == len(theirs.candidates):
-            # Outcomes matter only where the offers agree. Saying so makes most terms the same.
-            theirs.playable, theirs.passes = ours.playable, ours.passes
-        outcomes = [
-            mine.allowed & any_of(map(operator.ne, self._seen(mine), self._seen(twin)))
-            for mine, twin in zip(ours.steps(), theirs.steps(), strict=False)
-        ]
-        return any_of([*offers, *outcomes])
-
-    def _seen(self, step: Step) -> list[Any]:
-        names = [n for n in self.rules.counters if n in self.reported or n in self.rules.dictating]
-        after = self.rules.adopted(step.after.position)
-        counters = [number for name in names for number in after.numbers(name)]
-        return [step.target, step.winner, *sum(after.pieces, ()), after.turn, *counters]
+    def sieve(self) -> Sieve:
+        return Sieve(self.rules, self.reported)
 
 
 class Traits:
@@ -139,26 +100,3 @@ class Traits:
         """As `values`, but all other rows are 0, which is quicker."""
         terms = [term if row in rows else 0 for row, term in enumerate(self._terms)]
         return evaluator(self._model.system.inputs, terms)
-
-
-def evaluator(inputs: Sequence[Value], outputs: Sequence[Value]) -> Callable[[Array], Array]:
-    """These tables are used too seldom to pay for compiling."""
-    interpret = Interpreter(inputs, outputs)
-
-    def values(table: Array) -> Array:
-        result = np.empty((len(outputs), table.shape[1]), np.int16)
-        for row, value in zip(result, interpret(table), strict=True):
-            row[:] = value
-        return result
-
-    return values
-
-
-def column(rules: Rules, position: Position[int], roll: Roll) -> list[int]:
-    position = rules.adopted(position)
-    return [*position.flat(), rules.chance_at(position, roll)]
-
-
-def columns(rules: Rules, questions: Sequence[Case | Exchange]) -> Array:
-    rows = [column(rules, question.position, question.roll) for question in questions]
-    return np.array(rows, np.int32).reshape(len(rows), len(rules.opening.flat()) + 1).T

@@ -10,7 +10,8 @@ from contextlib import suppress
 import numpy as np
 
 from rulespec.conformance.comparison import Exchange
-from rulespec.conformance.explaining.record import Record, columns, evaluator
+from rulespec.conformance.explaining.record import Record
+from rulespec.conformance.sieve import columns, evaluator
 from rulespec.game.notation import PositionReader
 from rulespec.game.position import canonical
 from rulespec.game.scene import Scene
