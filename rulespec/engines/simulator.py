@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulespec.engines.system import System
+from rulespec.engines.system import State, System
 from rulespec.support.seeds import entropy
 from rulespec.terms import (
     Bool,
@@ -136,11 +136,22 @@ class Simulator:
         """Logs each step's chance and choice. Multisets are not kept in order here."""
         return Loop(self.automaton([self.chance, self.choice], self.plays))
 
-    def run(self, loop: Loop, seed: int, job: int, runs: int, entries_a_run: int = 1) -> Array:
-        """The log of one job. Its dice depend on nothing but the seed and the job's number."""
+    def run(
+        self,
+        loop: Loop,
+        seed: int,
+        job: int,
+        runs: int,
+        entries_a_run: int = 1,
+        start: State | None = None,
+    ) -> Array:
+        """The log of one job. Its dice depend on nothing but the seed and the job's number.
+
+        Each lane's first run begins at `start`, if that is given. Later ones never do.
+        """
         left = runs // LANES + (np.arange(LANES) < runs % LANES)
         shift = (np.cumsum(left) - left + job * LANES * self.most_a_lane) % self.actors
-        rows = [*self.system.start, shift, left, 0, 0, self._nothing]
+        rows = [*(start or self.system.start), shift, left, 0, 0, self._nothing]
         state = np.array([np.broadcast_to(row, LANES) for row in rows], np.int32)
         words = np.random.SeedSequence(entropy(seed, job)).generate_state(LANES // 2, np.uint64)
         seeds = words.reshape(4, LANES // LANES_A_GENERATOR)
