@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,13 +12,16 @@ import click
 import rulespec
 from rulespec.cli import options
 from rulespec.cli.output import print_json, working
-from rulespec.cli.outputs import Command, save_first
+from rulespec.cli.outputs import save_first
+from rulespec.cli.varying import VaryingCommand
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError
 from rulespec.support.files import is_same_file
 
 if TYPE_CHECKING:
     from rulespec.game.variant import Variant
+    from rulespec.players.comparing import Survey, Versus
+    from rulespec.players.simulation import Simulation
     from rulespec.players.strategies import Strategy
 
 _OWN = click.option(
@@ -31,7 +35,7 @@ def _own(files: Sequence[str]) -> list[Strategy]:
     return [entry for file in files for entry in load_objects(file, rulespec.Strategy)]
 
 
-@click.command(cls=Command)
+@click.command(cls=VaryingCommand)
 @options.variant()
 @click.option("--games", type=int, default=100_000, show_default=True, help="How many to play.")
 @click.option(
@@ -43,6 +47,20 @@ def _own(files: Sequence[str]) -> list[Strategy]:
     "One for each player; the last fills the other seats.",
 )
 @_OWN
+@click.option("--from", "start", metavar="POSITION", help="Start here, not at the opening.")
+@click.option(
+    "--tally",
+    "tallies",
+    multiple=True,
+    metavar="EXPRESSION",
+    help="Count this, or the rule of this name, in each game. Repeatable.",
+)
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="OPTION...",
+    help="A row for each combination of these options or bundles, as in overshoot 'tries=[1,3]'.",
+)
 @click.option("--rotate", is_flag=True, help="Give each strategy each seat in turn.")
 @click.option(
     "--versus", type=options.VARIANT, metavar="VARIANT", help="Set another variant beside it."
@@ -61,6 +79,7 @@ def simulate(
     variant: Variant,
     names: Sequence[str],
     files: Sequence[str],
+    vary: Sequence[str],
     versus: str | None,
     versus_set: Sequence[str],
     as_json: bool,
@@ -69,22 +88,30 @@ def simulate(
     **rest: Any,
 ) -> None:
     """Play many games, and report on fairness and length."""
-    from rulespec.cli.statistics import show_simulations
+    from rulespec.cli import statistics
     from rulespec.players.strategies import resolved
 
-    variants = [variant]
-    if versus or versus_set:
-        variants.append(options.loaded(versus or variant, versus_set))
+    if vary and (versus or versus_set or save):
+        raise InputError("--vary cannot go with --versus, --versus-set or --save")
+    other = options.loaded(versus or variant, versus_set) if versus or versus_set else None
+    result: Simulation | Versus | Survey
     with Budget(timeout) as budget, working(timeout) as rest["progress"]:
-        own = _own(files)
+        own, games = _own(files), []
         rest["strategies"] = [resolved(name, own) for name in names or ["random"]]
-        runs = [rulespec.simulate(v, timeout=max(budget.left, 0), **rest) for v in variants]
-        games = [runs[0].first_game()] if save else []
+        rest["timeout"] = max(budget.left, 0)
+        if vary:
+            result = rulespec.simulate_family(variant, vary, **rest)
+            show = partial(statistics.show_survey, result)
+        elif other:
+            result = rulespec.simulate_versus(variant, other, **rest)
+            show = partial(statistics.show_versus, result, " ".join(versus_set))
+            games = [result.first.first_game()] if save else []
+        else:
+            result = rulespec.simulate(variant, **rest)
+            show = partial(statistics.show_simulation, result)
+            games = [result.first_game()] if save else []
     save_first(save, games)
-    if as_json:
-        print_json(runs[0].to_json() | ({"versus": runs[1].to_json()} if runs[1:] else {}))
-    else:
-        show_simulations(runs, " ".join(versus_set))
+    print_json(result.to_json()) if as_json else show()
 
 
 @click.command()

@@ -11,6 +11,7 @@ import rulespec
 from rulespec.cli import options
 from rulespec.cli.output import exit_code, print_json, working
 from rulespec.cli.outputs import Command, save_first, write_page
+from rulespec.cli.varying import VaryingCommand
 from rulespec.support.budget import DEFAULT_TIMEOUT, SWEEP_TIMEOUT, Budget
 from rulespec.support.errors import InputError
 
@@ -24,22 +25,7 @@ _ANSWERING = options.stacked(
 )
 
 
-class _Check(Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Reads `--vary a b` as `--vary a --vary b`."""
-        spelt: list[str] = []
-        for arg in args:
-            if spelt[-2:-1] == ["--vary"] and not arg.startswith("-") and not _is_variant(arg):
-                spelt.append("--vary")
-            spelt.append(arg)
-        return super().parse_args(ctx, spelt)
-
-
-def _is_variant(arg: str) -> bool:
-    return arg.lower() in rulespec.preset_names() or arg.lower().endswith(".toml")
-
-
-@click.command(cls=_Check)
+@click.command(cls=VaryingCommand)
 @options.variant(required=False)
 @click.option("-p", "--property", "only", multiple=True, metavar="NAME", help="Check only this.")
 @click.option("--properties", "files", multiple=True, type=options.INPUT, help="More, in Python.")

@@ -29,7 +29,6 @@ from rulespec.players.strategies import (
     StrategyLike,
     filled,
     refuse_misleading,
-    resolved,
     strategy,
 )
 from rulespec.players.table import Table
@@ -57,6 +56,7 @@ if TYPE_CHECKING:
     from rulespec.identification.inquiry import Identity
     from rulespec.oracles.perft import Perft
     from rulespec.oracles.suite import Suite
+    from rulespec.players.comparing import Survey, Versus
     from rulespec.players.simulation import Simulation
     from rulespec.questions.checker import Report
     from rulespec.questions.differ import Difference
@@ -105,6 +105,8 @@ __all__ = [
     "schema",
     "serve",
     "simulate",
+    "simulate_family",
+    "simulate_versus",
     "some_position",
     "sort",
     "strategy",
@@ -387,6 +389,8 @@ def simulate(
     games: int = 100_000,
     *,
     strategies: Sequence[StrategyLike] = ("random",),
+    start: PositionLike | None = None,
+    tallies: Sequence[str] = (),
     rotate: bool = False,
     max_rolls: int | None = None,
     jobs: int | None = None,
@@ -395,14 +399,52 @@ def simulate(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Simulation:
-    """Plays games natively. The last of the strategies takes the remaining seats."""
-    from rulespec.players import simulation, workers
+    """Plays games natively. The last of the strategies takes the remaining seats.
+
+    Each of `tallies` is an expression or a rule's name, to be counted in each game.
+    """
+    from rulespec.players.comparing import simulate_each
+    from rulespec.players.setups import Plan
+
+    plan = Plan(games, strategies, start, tallies, rotate, max_rolls, jobs, scheduler, seed)
+    with Budget(timeout, progress) as budget:
+        return simulate_each([rules_for(variant)], plan, budget)[0]
+
+
+def simulate_versus(
+    first: VariantLike,
+    second: VariantLike,
+    games: int = 100_000,
+    *,
+    timeout: float = math.inf,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Versus:
+    """Two simulations, and by how much the second differs. It takes the options of `simulate`."""
+    from rulespec.players.comparing import Versus, simulate_each
+    from rulespec.players.setups import Plan
 
     with Budget(timeout, progress) as budget:
-        rules = rules_for(variant)
-        lineup = filled(list(map(resolved, strategies)), rules.variant.players)
-        setup = simulation.setup(rules, lineup, rotate, max_rolls, games, seed, budget)
-        return workers.simulate(setup, jobs, scheduler, budget)
+        both = [rules_for(first), rules_for(second)]
+        return Versus(*simulate_each(both, Plan(games, **options), budget))
+
+
+def simulate_family(
+    variant: VariantLike,
+    vary: Varying,
+    games: int = 100_000,
+    *,
+    timeout: float = math.inf,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Survey:
+    """As `simulate`, for all combinations of some options' values and bundles."""
+    from rulespec.players.comparing import survey
+    from rulespec.players.setups import Plan
+    from rulespec.variants.family import Family
+
+    with Budget(timeout, progress) as budget:
+        return survey(Family(rules_for(variant).variant, vary), Plan(games, **options), budget)
 
 
 def play(

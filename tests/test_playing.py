@@ -48,10 +48,11 @@ def test_results_depend_on_the_seed_alone():
     one, two = (rulespec.simulate(SMALL, 20_001, jobs=jobs, seed=7) for jobs in (1, 2))
     assert one.to_json() == two.to_json() != rulespec.simulate(SMALL, 20_001, seed=8).to_json()
     assert one.to_json()["games"] == 20_001
-    games = one.setup.traced()
+    code = one.setup.code()
     for lanes in (8, 16, 64):
         assert (
-            play_jobs(one.setup, range(3), (games, games.results(lanes))).to_json() == one.to_json()
+            play_jobs(one.setup, range(3), (code, code.simulator.results(lanes))).to_json()
+            == one.to_json()
         )
 
 

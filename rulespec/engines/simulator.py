@@ -56,6 +56,7 @@ class Simulator:
         max_steps: int,
         tally: Tally,
         outcome: Int,
+        further: Sequence[Tally] = (),
     ) -> None:
         """`outcome` is what to log of a run's last step. It is never negative."""
         self.system, self.policies, self.outcome = system, policies, outcome
@@ -65,7 +66,9 @@ class Simulator:
         self.shift = variable("shift", 0, (self.actors - 1) * rotate)
         self.left = variable("left", 0, self.most_a_lane)
         self.steps = variable("steps", 0, max_steps - 1)
-        self.tallied = variable("tallied", 0, tally.most)
+        self.lane = variable("lane", 0, (LANES - 1) * bool(further))
+        tallies = [tally, *further]
+        self.sums = [variable(f"sum{n}", 0, one.most) for n, one in enumerate(tallies)]
         #: What chance gave, while the draw for the choice has to be repeated.
         self._nothing = min(system.odds) - 1
         self.held = variable("held", self._nothing, max(system.odds))
@@ -78,7 +81,10 @@ class Simulator:
         self.plays = has_chance & has_choice & (self.left > 0)
         self.finishes = self.plays & self.drawn(system.ends)
         self.ends = self.finishes | (self.plays & (self.steps == max_steps - 1))
-        self._tallied = self.tallied + where(self.plays, self.drawn(tally.term), 0)
+        self._sums_next = [
+            so_far + where(self.plays, self.drawn(one.term), 0)
+            for so_far, one in zip(self.sums, tallies, strict=True)
+        ]
         self._held_next = where(has_chance & not_(has_choice), self.chance, self._nothing)
 
     def _chance(self) -> tuple[Int, Bool]:
@@ -120,17 +126,23 @@ class Simulator:
             (self.shift, where(rotates, (self.shift + 1) % self.actors, self.shift)),
             (self.left, self.left - as_int(self.ends)),
             (self.steps, where(self.ends, 0, self.steps + as_int(self.plays))),
-            (self.tallied, where(self.ends, 0, self._tallied)),
             (self.held, self._held_next),
+            (self.lane, self.lane),
+            *(
+                (old, where(self.ends, 0, new))
+                for old, new in zip(self.sums, self._sums_next, strict=True)
+            ),
         ]
         return Automaton(state, self.randoms, logged, logs, running=self.left > 0)
 
     def results(self, lanes: int | None = None) -> Loop:
-        """Logs each run's outcome plus one (0 if cut off), shift, length less one, and tally."""
+        """Logs each run's outcome plus one (0 if cut off), shift, length less one, and tally.
+
+        If there are further tallies, they follow, and then the number of the lane.
+        """
         outcome = where(self.finishes, self.drawn(self.outcome) + 1, 0)
-        return Loop(
-            self.automaton([outcome, self.shift, self.steps, self._tallied], self.ends), lanes
-        )
+        logged = [outcome, self.shift, self.steps, *self._sums_next]
+        return Loop(self.automaton(logged + [self.lane] * (len(self.sums) > 1), self.ends), lanes)
 
     def moves(self) -> Loop:
         """Logs each step's chance and choice. Multisets are not kept in order here."""
@@ -151,7 +163,8 @@ class Simulator:
         """
         left = runs // LANES + (np.arange(LANES) < runs % LANES)
         shift = (np.cumsum(left) - left + job * LANES * self.most_a_lane) % self.actors
-        rows = [*(start or self.system.start), shift, left, 0, 0, self._nothing]
+        rows = [*(start or self.system.start), shift, left, 0, self._nothing, np.arange(LANES)]
+        rows += [0] * len(self.sums)
         state = np.array([np.broadcast_to(row, LANES) for row in rows], np.int32)
         words = np.random.SeedSequence(entropy(seed, job)).generate_state(LANES // 2, np.uint64)
         seeds = words.reshape(4, LANES // LANES_A_GENERATOR)

@@ -39,12 +39,17 @@ def outcome(move: Move) -> Int:
     return total(move.after.counter(f"_place{n}") * base**n for n in range(len(sides)))
 
 
-def tally_places(variant: Variant, outcomes: Array, shifts: Array) -> Array:
-    """The number of games by place, side and shift. Only `play_on` has more than one place."""
+def ranked(variant: Variant, outcomes: Array) -> Array:
+    """The side by place and game. Only `play_on` has more than one place."""
+    if not variant.play_on:
+        return outcomes[None]
+    sides = len(board_of(variant).sides)
+    digits = outcomes // (sides + 1) ** np.arange(sides)[:, None] % (sides + 1)
+    return np.argsort(np.where(digits > 0, digits, sides + 1), axis=0, kind="stable")
+
+
+def tally_places(variant: Variant, order: Array, shifts: Array) -> Array:
+    """The number of games by place, side and shift, given how they are `ranked`."""
     sides, players = len(board_of(variant).sides), variant.players
-    ranked = outcomes[None]
-    if variant.play_on:
-        digits = outcomes // (sides + 1) ** np.arange(sides)[:, None] % (sides + 1)
-        ranked = np.argsort(np.where(digits > 0, digits, sides + 1), axis=0, kind="stable")
-    counts = [np.bincount(row * players + shifts, minlength=sides * players) for row in ranked]
-    return np.array(counts).reshape(len(ranked), sides, players)
+    counts = [np.bincount(row * players + shifts, minlength=sides * players) for row in order]
+    return np.array(counts).reshape(len(order), sides, players)

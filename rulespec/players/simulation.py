@@ -1,105 +1,32 @@
-"""What a simulation plays, and the statistics that come of it."""
+"""The statistics that come of a simulation."""
 
 from collections.abc import Sequence
 from math import sqrt
 from typing import Any, NamedTuple
-from uuid import uuid4
 
 import numpy as np
 
-from rulespec.engines.simulator import Simulator, Tally
 from rulespec.game.board import board_of
 from rulespec.game.generated import CHOICE, Recorder
+from rulespec.game.notation import position_json
 from rulespec.game.play import Game, Played, mover_at, sorted_choice
+from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
-from rulespec.game.scene import Scene
-from rulespec.game.variant import Variant
-from rulespec.model.model import Model
-from rulespec.players.places import Places, outcome
-from rulespec.players.strategies import Strategy, named_apart, refuse_misleading, vet_strategy
-from rulespec.support.budget import Budget, checkpoint, in_background
-from rulespec.support.errors import InputError
-from rulespec.terms import bounds
+from rulespec.players.estimates import Mean, Share
+from rulespec.players.setups import Setup
+from rulespec.support.budget import checkpoint, in_background
 from rulespec.terms.arrays import Array
 
-MAX_ROLLS = 2_000_000
+#: The first rows of `Simulation.by_lane`. Each side's wins follow, then two rows for each tally.
+GAMES, FINISHED, LENGTH, CAPTURES, TURNS, CHOICES, _SIDES = range(7)
 
 
-class Setup(NamedTuple):
-    """All that a worker needs. It pickles."""
+class Tallied(NamedTuple):
+    """Of all games, also those that were cut off."""
 
-    variant: Variant
-    lineup: tuple[Strategy, ...]
-    rotate: bool
-    max_rolls: int
-    games: int
-    seed: int
-    #: Tells a worker whether the code that it has compiled is for this setup.
-    token: str
-
-    def traced(self) -> Simulator:
-        model = Model(Rules(self.variant, extra=[Places]))
-        scores = {
-            s.name: list(map(s.scored, model.throw.steps())) for s in dict.fromkeys(self.lineup)
-        }
-        # A captured piece has to enter again, unless a house rule puts it somewhere.
-        captures = model.step.captures
-        is_many = self.variant.send or model.rules.having("takes_along")
-        most = self.max_rolls * bounds(captures)[1] if is_many else self.max_rolls + 64
-        policies = [scores[entry.name] for entry in self.lineup]
-        tally = Tally(captures, most)
-        return Simulator(
-            model.system, policies, self.rotate, self.max_rolls, tally, outcome(model.step)
-        )
-
-
-def setup(
-    rules: Rules,
-    lineup: Sequence[Strategy],
-    rotate: bool,
-    max_rolls: int | None,
-    games: int,
-    seed: int,
-    budget: Budget,
-) -> Setup:
-    board = rules.board
-    if max_rolls is None:
-        max_rolls = max(10_000, 30 * board.total_way)
-    if games < 1 or not 2 <= max_rolls <= MAX_ROLLS:
-        raise InputError(f"simulate at least 1 game, and cut it off after 2 to {MAX_ROLLS:,} rolls")
-    if Scene(rules, rules.opening).over:
-        raise InputError("the opening is already won, so there is nothing to play")
-    for entry in dict.fromkeys(lineup):
-        vet_strategy(rules, entry)
-    refuse_misleading(rules, lineup)
-    _compare_with_traces(rules, [s for s in dict.fromkeys(lineup) if s.is_users_python], budget)
-    lineup = named_apart(lineup)
-    return Setup(rules.variant, tuple(lineup), rotate, max_rolls, games, seed, uuid4().hex)
-
-
-def _compare_with_traces(rules: Rules, entries: Sequence[Strategy], budget: Budget) -> None:
-    if entries:  # else nobody need wait for Z3 to load
-        from rulespec.engines.search.machine import Machine
-        from rulespec.questions.vetting import vetting_for
-
-        model = Model(rules)
-        vetting = vetting_for(model, Machine(model.system), budget)
-        for entry in entries:
-            vetting.vet(entry.scored, True, f"the strategy {entry.name}")
-
-
-class Share(NamedTuple):
-    wins: int
-    #: Of this many finished games.
-    games: int
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95% confidence interval of the chance to win."""
-        z, n = 1.959964, self.games
-        centre = self.wins + z * z / 2
-        spread = z * sqrt(self.wins * (n - self.wins) / max(n, 1) + z * z / 4)
-        return (centre - spread) / (n + z * z), (centre + spread) / (n + z * z)
+    per_game: Mean
+    #: Of the games in which it held at all.
+    share: Mean
 
 
 class Simulation(NamedTuple):
@@ -108,8 +35,52 @@ class Simulation(NamedTuple):
     ranks: Array
     #: How many finished games had each length.
     lengths: Array
-    captures: int = 0
-    cut_off: int = 0
+    #: Sums over the games that each lane played.
+    by_lane: Array
+
+    @property
+    def games(self) -> int:
+        return int(self.by_lane[GAMES].sum())
+
+    @property
+    def cut_off(self) -> int:
+        return self.games - self.finished
+
+    @property
+    def captures(self) -> int:
+        return int(self.by_lane[CAPTURES].sum())
+
+    @property
+    def turns(self) -> Mean:
+        """Of one player in one game. A turn lasts until the dice go to the next."""
+        return Mean(self.by_lane[TURNS], self.by_lane[GAMES] * self.setup.variant.players)
+
+    @property
+    def choices(self) -> Mean:
+        """Likewise, the steps that had more than one different move."""
+        return self.turns._replace(sums=self.by_lane[CHOICES])
+
+    @property
+    def mean_captures(self) -> Mean:
+        return Mean(self.by_lane[CAPTURES], self.by_lane[GAMES])
+
+    @property
+    def mean_length(self) -> Mean:
+        return Mean(self.by_lane[LENGTH], self.by_lane[FINISHED])
+
+    @property
+    def mean_wins(self) -> list[Mean]:
+        """By player. A side's win counts for each of its players."""
+        rows = {p: _SIDES + number for number, side in enumerate(self.sides) for p in side}
+        return [Mean(self.by_lane[rows[p]], self.by_lane[FINISHED], True) for p in sorted(rows)]
+
+    @property
+    def tallies(self) -> dict[str, Tallied]:
+        games, rows = self.by_lane[GAMES], self.by_lane[_SIDES + len(self.sides) :]
+        return {
+            subject.text: Tallied(Mean(sums, games), Mean(held, games, True))
+            for subject, sums, held in zip(self.setup.subjects, rows[::2], rows[1::2], strict=True)
+        }
 
     @property
     def finished(self) -> int:
@@ -181,19 +152,22 @@ class Simulation(NamedTuple):
             )
         finally:
             loop.stop()
-        return _followed(Rules(self.setup.variant), list(zip(*log.tolist(), strict=True)))
+        path = list(zip(*log.tolist(), strict=True))
+        return _followed(Rules(self.setup.variant), self.setup.start, path)
 
     def plus(self, other: "Simulation") -> "Simulation":
         shorter, longer = sorted((self.lengths, other.lengths), key=len)
         lengths = longer + np.pad(shorter, (0, len(longer) - len(shorter)))
-        sums = self.captures + other.captures, self.cut_off + other.cut_off
-        return Simulation(self.setup, self.ranks + other.ranks, lengths, *sums)
+        by_lane = self.by_lane + other.by_lane
+        return Simulation(self.setup, self.ranks + other.ranks, lengths, by_lane)
 
     def to_json(self) -> dict[str, Any]:
         strategies = {
             n: {"wins": s.wins, "interval": s.interval} for n, s in self.by_strategy.items()
         }
         variant, more = self.setup.variant, dict[str, Any]()
+        if self.setup.start != (rules := Rules(variant)).opening:
+            more["start"] = position_json(rules, self.setup.start)
         if variant.play_on:
             more["places"] = self.places
         if variant.teams:
@@ -203,13 +177,19 @@ class Simulation(NamedTuple):
             ]
         return {
             "variant": variant.name,
-            "games": self.finished + self.cut_off,
+            "games": self.games,
             "rolls": self.rolls,
             "wins": [share.wins for share in self.by_seat],
             "intervals": [share.interval for share in self.by_seat],
             **more,
             "strategies": strategies,
             "captures": self.captures,
+            **self.turns.estimate().to_json("turns_per_player"),
+            **self.choices.estimate().to_json("choices_per_player"),
+            "tallies": {
+                text: per_game.estimate().to_json("per_game") | share.estimate().to_json("share")
+                for text, (per_game, share) in self.tallies.items()
+            },
             "cut_off": self.cut_off,
             "length": self.length(),
             "lengths": {
@@ -218,9 +198,9 @@ class Simulation(NamedTuple):
         }
 
 
-def _followed(rules: Rules, path: list[tuple[int, int]]) -> Game:
+def _followed(rules: Rules, start: Position[int], path: list[tuple[int, int]]) -> Game:
     """Native pieces keep their index, where a game's choices count them in ascending order."""
-    recorder, position = Recorder(rules), rules.opening
+    recorder, position = Recorder(rules), start
     native = position.pieces
     steps: list[Played] = []
     for chance, choice in path:
@@ -231,7 +211,7 @@ def _followed(rules: Rules, path: list[tuple[int, int]]) -> Game:
         steps.append(recorder.played(position, recorder.ply(roll, row, rows), row))
         native = tuple(map(_in_order_of, native, steps[-1].places))
         position = steps[-1].after
-    return Game(rules, rules.opening, tuple(steps))
+    return Game(rules, start, tuple(steps))
 
 
 def _in_order_of(unsorted: tuple[int, ...], places: tuple[int, ...]) -> tuple[int, ...]:
