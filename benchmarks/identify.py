@@ -3,7 +3,7 @@
     python benchmarks/identify.py pairs [PRESET ...]    each preset from each other on its board
     python benchmarks/identify.py presets [PRESET ...]  each preset from itself
     python benchmarks/identify.py random FIRST COUNT    random variants, by their seeds
-    python benchmarks/identify.py small FIRST COUNT     the same on small boards, which is quicker
+    python benchmarks/identify.py wild FIRST COUNT      the same, with every option drawn anew
 
 Each run is a whole process, with `oracle serve` as the engine.
 """
@@ -33,16 +33,17 @@ TEAMS = {
 }
 
 
-def random_variant(seed, is_small=False):
-    """A preset, and a variant on its board. Values that contradict earlier ones are left out."""
+def random_variant(seed, share):
+    """A preset, and a variant on its board in which this share of the options is drawn anew.
+
+    Values that contradict earlier ones are left out.
+    """
     random = Random(seed)
     base = rulespec.load_variant(random.choice(BASES))
-    if is_small:
-        size = {"spacing": random.randint(3, 5), "goal": 3, "pieces": 2, "track": None}
-        base = rulespec.load_variant(random.choice(["classic", "got-angry"]), **size)
     players = random.randint(2, 4)
-    variant = rulespec.load_variant(base, players=players, own_landing="illegal", duties=[])
-    die = random.choice(DIES) if random.random() < 0.3 else list(base.die)
+    plain = {"own_landing": "illegal", "duties": []} if share == 1 else {}
+    variant = rulespec.load_variant(base, players=players, **plain)
+    die = random.choice(DIES) if random.random() < 0.3 * share else list(base.die)
     places = range(2, track_of(base) + 1)
 
     def some(values, most, least=0):
@@ -50,7 +51,7 @@ def random_variant(seed, is_small=False):
 
     always = {name: random.choice(o.choices) for name, o in OPTIONS.items() if o.choices}
     always |= {
-        "pieces": random.choice([1, 2, 2, 3] if is_small else [2, 3, 4, 4]),
+        "pieces": random.choice([2, 3, 4, 4]),
         "start_out": random.choice([0, 0, 1, 2]),
         "die": die,
         "enter_on": some(filter(None, die), 2, 1),
@@ -76,6 +77,7 @@ def random_variant(seed, is_small=False):
     options = {name: value for name, value in sometimes.items() if random.random() < 0.3} | always
     if "dice" in options and random.random() < 0.4:
         options["duties"] += random.choice([["whole-throw"], ["whole-throw", "higher-die"]])
+    options = {name: v for name, v in options.items() if name == "die" or random.random() < share}
     for name, value in [*options.items()] * 2:
         with suppress(rulespec.InputError):
             variant = rulespec.load_variant(variant, **{name: value})
@@ -83,10 +85,10 @@ def random_variant(seed, is_small=False):
 
 
 def cases(kind, *words):
-    if kind in ("random", "small"):
+    if kind in ("random", "wild"):
         first, number = map(int, words)
         for seed in range(first, first + number):
-            yield f"seed {seed}", *random_variant(seed, kind == "small")
+            yield f"seed {seed}", *random_variant(seed, 1 if kind == "wild" else 0.25)
         return
     for hidden in map(rulespec.load_variant, words or rulespec.preset_names()):
         for base in presets_like(hidden):
@@ -104,7 +106,7 @@ def recovered(base, hidden, folder):
     named.write_text(to_toml(base))
     played.write_text(to_toml(hidden))
     engine, before = [*timing.RULESPEC, "oracle", "serve", played], cpu_seconds()
-    options = ["--json", "--timeout", 120, "-o", found]
+    options = ["--json", "--timeout", 240, "-o", found]
     run = timing.once([*timing.RULESPEC, "identify", named, *options, "--", *engine])
     cpu = cpu_seconds() - before
     if run.code not in (0, 1, 3):

@@ -68,8 +68,15 @@ def _show_rivals(identity: Identity) -> None:
             f"{len(identity.ruled_out):,}; {len(identity.same):,} provably play the same{left}. "
             "--json lists them."
         )
-    if names := {name: 0 for v in identity.same for name in changes(identity.variant, v)}:
-        say(f"In this game, another value of {listed(names, 'or')} would make no difference.")
+    telling = _options_of(identity.variant, [*identity.ruled_out, *identity.rivals])
+    if idle := [
+        name for name in _options_of(identity.variant, identity.same) if name not in telling
+    ]:
+        say(f"In this game, another value of {listed(idle, 'or')} would make no difference.")
+
+
+def _options_of(variant: Variant, rivals: Sequence[Variant]) -> dict[str, None]:
+    return dict.fromkeys(name for rival in rivals for name in changes(variant, rival))
 
 
 def _show_answers(variant: Variant, exchanges: Sequence[Exchange]) -> None:

@@ -13,6 +13,8 @@ from reference import Reference
 
 import rulespec
 from rulespec.game.rules import COUNTERS
+from rulespec.game.ruleset import Rules
+from rulespec.oracles.server import Oracle
 
 pytestmark = pytest.mark.xdist_group("all-clears")
 
@@ -341,3 +343,20 @@ def test_reports_tell_of_the_latest_run(run, suite, tmp_path, failing):
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("is_faulty", [False, True])
+def test_an_engine_that_leaves_out_zeros_is_held_to_them(is_faulty):
+    variant = rulespec.load_variant("classic", players=2, pieces=2, spacing=3, capture_bonus=2)
+    oracle = Oracle(Rules(variant))
+
+    def engine(position, roll):
+        moves = oracle({"position": position, "roll": roll})["moves"]
+        for move in moves:
+            after = move["next"]
+            if is_faulty and after["again"]:  # a capture with a six earns no bonus
+                after |= {"bonus": 0, "again": 0}
+            move["next"] = {key: n for key, n in after.items() if n or key not in COUNTERS}
+        return moves
+
+    assert rulespec.conform(variant, engine).verdict == ("differs" if is_faulty else "conforms")

@@ -259,3 +259,23 @@ def test_and_any_seating(seating):
     )
     probes.run()
     assert list(probes.variant.seating) == seating
+
+
+@pytest.mark.slow
+def test_an_offer_that_only_a_look_ahead_sees_is_not_proved_idle():
+    ours = rulespec.load_variant(
+        SMALL,
+        seats=2,
+        spacing=4,
+        goal=2,
+        pieces=1,
+        start_out=1,
+        dice=2,
+        again_on=[],
+        duties=["whole-throw"],
+        offer={"stay": {"when": "origin != 3", "to": "origin if origin else 1"}},
+        forbid={"trap": "target == 3 and 0 in dice", "stuck": "origin == 3 and not offered"},
+    )
+    theirs = rulespec.load_variant(ours, offer={"escape": {"when": "origin == 3", "to": "4"}})
+    [(_, outcome)] = settled([Parting(GameExplorer(Rules(ours), Budget()), Rules(theirs))])
+    assert outcome.verdict == "found"

@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 
 from rulespec.conformance.pipes import pipes_to
+from rulespec.game.rules import COUNTERS
 from rulespec.support.budget import checked_seconds, checkpoint
 from rulespec.support.errors import InputError, OutOfTime, quoted
 from rulespec.support.files import MAX_LINE_BYTES
@@ -42,7 +43,8 @@ def connected(engine: EngineLike, timeout: float) -> Iterator[Ask]:
     """Its answers are checked for their form. A process and its children end with the block."""
     checked_seconds(timeout)
     if callable(engine):
-        yield lambda request: _well_formed(request, _called(engine, request))
+        read = _Reader()
+        yield lambda request: read(request, _called(engine, request))
         return
     connection = _Connection(engine, timeout)
     try:
@@ -64,7 +66,7 @@ class _Connection:
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         self._start = partial(_Process, command, timeout)
-        self.process = self._start()
+        self.process, self._read = self._start(), _Reader()
         self._unanswered: tuple[dict[str, Any], list[Any]] | None = None
 
     def __call__(self, request: dict[str, Any]) -> Any:
@@ -96,7 +98,7 @@ class _Connection:
             self._collect()
         if isinstance(outcome[0], AdapterError):
             raise outcome[0]
-        return _well_formed(request, outcome[0])
+        return self._read(request, outcome[0])
 
 
 def _called(function: Callable[[Any, Any], Any], request: dict[str, Any]) -> Any:
@@ -131,6 +133,30 @@ class _Move(msgspec.Struct):
 
 class _Answer(msgspec.Struct):
     moves: list[_Move]
+
+
+class _Reader:
+    """Some engines write a counter only while it is above 0. Once that shows, one that is left out
+    is 0."""
+
+    def __init__(self) -> None:
+        #: The counters that were never written as nothing, each with its value for that.
+        self._watched: dict[str, Any] = dict.fromkeys(COUNTERS, 0) | {"pending": []}
+        self._implied: dict[str, Any] = {}
+
+    def __call__(self, request: dict[str, Any], answer: Any) -> Any:
+        answer = _well_formed(request, answer)
+        for move in answer.get("moves", ()):
+            after = move["next"]
+            for key in after.keys() & self._watched.keys():
+                if after[key] in (None, self._watched[key]):
+                    del self._watched[key]
+                    self._implied.pop(key, None)
+                else:
+                    self._implied[key] = self._watched[key]
+            for key, nothing in self._implied.items():
+                after.setdefault(key, nothing)
+        return answer
 
 
 def _well_formed(request: dict[str, Any], answer: Any) -> Any:

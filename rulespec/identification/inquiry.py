@@ -114,7 +114,9 @@ class _Inquiry:
     def run(self) -> None:
         """Guesses, and puts the guess to the test. What it gets wrong there leads to the next."""
         self.probes.run()
-        self.learner = learner = Learner(self.probes.variant, self.sources, self.budget)
+        self.learner = learner = Learner(
+            self.probes.variant, self.sources, not self.steer, self.budget
+        )
         self._practise(learner)
         for left in reversed(range(_TRIALS)):
             trial = self._tried(learner)
@@ -148,7 +150,8 @@ class _Inquiry:
             while seen.count(learner.guess.variant) < _SAME_GUESS and not learner.is_lost:
                 seen.append(learner.guess.variant)
                 walker = Walker(learner.guess, self.ask, self.steer, self.random)
-                walks = walker.walks([0] if is_first else learner.guess.rules.board.players)
+                players = [0] if is_first else learner.guess.rules.board.players
+                walks = walker.games() if self.steer else walker.turns(players)
                 if not learner.practise(walks, _FIRST_PRACTICE if is_first else _PRACTICE):
                     break
         learner.simplify()
@@ -164,7 +167,7 @@ class _Inquiry:
         if not trial.wrong:
             near = list(rivals.changes(guess.variant, self.sources))
             near += self.probes.bonuses(guess.variant)
-            trial.face(rivals.applied(guess.variant, near), learner.lessons + learner.right)
+            trial.face(rivals.applied(guess.variant, near))
         return trial
 
     def identity(self) -> Identity:

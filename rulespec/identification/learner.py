@@ -11,8 +11,8 @@ from rulespec.identification.rivals import (
     Change,
     applied,
     bears_on_turn,
+    bold_changes,
     changes,
-    double_changes,
     is_idle,
     may_explain,
     other_boards,
@@ -29,8 +29,12 @@ _NOISE = 0.05
 
 
 class Learner:
-    def __init__(self, start: Variant, sources: list[Variant], budget: Budget) -> None:
-        self.start, self.sources, self.budget = start, sources, budget
+    """It `is_seated` if the seats of the `start` were probed."""
+
+    def __init__(
+        self, start: Variant, sources: list[Variant], is_seated: bool, budget: Budget
+    ) -> None:
+        self.start, self.sources, self.is_seated, self.budget = start, sources, is_seated, budget
         self.guess = Hypothesis(start)
         #: The answers that some guess got wrong, and the latest that one got right.
         self.lessons: list[Observation] = []
@@ -118,7 +122,9 @@ class Learner:
         v, (now, is_about_turn) = guess.variant, guess.at_first_sight(clue)
         presets = (whole(source, v) for source in self.sources)
         single = chain(changes(v, self.sources, clue.exchange), presets)
-        some = double_changes(v, clue.exchange) if is_bold else single
+        some = bold_changes(v, clue.exchange) if is_bold else single
+        if self.is_seated and not is_bold:
+            some = (change for change in some if "seating" not in change)
         if now is not None and "moves" in clue.exchange.answer:
             ours = guess.judge.expected(guess.as_read(clue))
             some = filter(partial(may_explain, clue.exchange, ours), some)

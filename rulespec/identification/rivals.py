@@ -127,11 +127,14 @@ def bears_on_turn(change: Change) -> bool:
     return not _TURN.isdisjoint(change)
 
 
-def double_changes(v: Variant, clue: Exchange) -> Iterator[Change]:
-    """Two options at once."""
+def bold_changes(v: Variant, clue: Exchange) -> Iterator[Change]:
+    """Two options at once, or other seats."""
     for name, others in _COMPANIONS.items():
         for value, other in product(_values(v, name, clue), others):
             yield from ({name: value, other: detail} for detail in _values(v, other, clue))
+    if v.stars:  # they may have been taken for a place that is bypassed
+        yield from ({"stars": [], "bypassed": places} for places in _places(v, "bypassed", clue))
+    yield from ({"seating": seats} for seats in _seatings(v))
     for duties in _values(v, "duties", clue):
         yield from ({"duties": more} for more in _duties(v, duties))
 
@@ -199,6 +202,8 @@ def _places(v: Variant, name: str, clue: Exchange | None) -> Iterator[list[int]]
         passed = [at for origin, end in _walks(clue) for at in range(origin + 1, end)[:20]]
         near = {"stars": [*ends, *(end for _, end in _walks(clue))], "bypassed": passed}
         places = [at for at in places if at in near.get(name, taken)]
+        if name == "bypassed":  # an earlier answer may have fitted the place beside it too
+            yield from ([*current[:-1], at] for at in places if at not in current)
         for at, (_, end) in product(places, _walks(clue)) if name == "stars" else ():
             if at < end:
                 yield sorted({*current, at, end})

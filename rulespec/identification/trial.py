@@ -93,10 +93,13 @@ class Trial:
                 return
             self.doubts += [seen] * (outcome.verdict != "unreachable")
 
-    def face(self, rivals: Iterable[Variant], known: list[Observation]) -> None:
-        """Settles each rival, until an answer shows that the guess is wrong."""
+    def face(self, rivals: Iterable[Variant]) -> None:
+        """Settles each rival, until an answer shows that the guess is wrong.
+
+        Only answers in positions that a game reaches count: elsewhere an engine may do anything.
+        """
         self.open = list(rivals)
-        answers, left = _Answers(self.guess, [*known, *self.right]), {}
+        answers, left = _Answers(self.guess, self.right[:]), {}
         for rival in map(Hypothesis, self.open[:]):
             self.budget.report(f"ruling out rivals: {len(self.open)} left")
             if answers.refute(rival) or self._fails_own_steps(rival):
@@ -124,7 +127,7 @@ class Trial:
         if not rival.counts_more_than(self.guess):
             return False
         walker = Walker(rival, self.ask, self.steer, Random(self.seed))
-        for seen in islice(walker.walks([0]), _OWN_STEPS):
+        for seen in islice(walker.games(), _OWN_STEPS):
             if self.guess.is_wrong(seen):
                 self.doubts.append(seen)
                 return False

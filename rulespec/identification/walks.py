@@ -38,12 +38,13 @@ class Walker:
                     seen.turn = at, []
         return seen
 
-    def walks(self, players: Sequence[int]) -> Iterator[Observation]:
-        """Whole games if steered, and else single turns of these players, the simplest first."""
+    def games(self) -> Iterator[Observation]:
+        while True:
+            yield from self._walk(self.rules.opening, None, 4 * self.rules.board.total_way)
+
+    def turns(self, players: Sequence[int]) -> Iterator[Observation]:
+        """Single turns of these players from made-up positions, the simplest first."""
         for number in count():
-            if self.examiner.steer:
-                yield from self._walk(self.rules.opening, None, 4 * self.rules.board.total_way)
-                continue
             roll = self.random.choice(self.rules.rolls.all)
             start = self.rules.opening
             with suppress(InputError):
@@ -58,8 +59,8 @@ class Walker:
     def _walk(
         self, start: Position[int], thrown: Roll | None, length: int
     ) -> Iterator[Observation]:
-        position, plies, random = start, list[Ply](), self.random
-        while len(plies) < length and (self.examiner.steer or position.turn == start.turn):
+        position, plies, random, is_game = start, list[Ply](), self.random, thrown is None
+        while len(plies) < length and (is_game or position.turn == start.turn):
             # Rolls repeat often, so that third sixes and last tries come up.
             if thrown is None or (plies and random.random() < 0.3):
                 thrown = random.choice(self.rules.rolls.all)

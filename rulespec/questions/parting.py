@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from rulespec.engines.proof.induction import Proof
 from rulespec.engines.system import Goal
 from rulespec.game.play import way_of
+from rulespec.game.rules.dice import LOOKING_AHEAD
 from rulespec.game.ruleset import Rules
 from rulespec.game.scene import Scene
 from rulespec.game.step import Step
@@ -49,8 +50,10 @@ class Parting:
             yield None
             if proof := self._quick_proof():
                 yield Outcome("unreachable", proof=proof)
-        exact = _parts(joined(self.first, self.second))
-        question = Question(explorer, exact, short=False, effort=0)
+        joint = joined(self.first, self.second)
+        if explorer.rules is not self.first:  # its counters followed the moves by their numbers
+            explorer = GameExplorer(joint, explorer.budget)
+        question = Question(explorer, _parts(joint), short=False, effort=0)
         while True:
             with explorer.budget.share(1):  # the clock must not decide whose turn it is
                 question.answer(tactics=1)
@@ -83,7 +86,9 @@ def _new_offers(explorer: GameExplorer, second: Rules) -> Bool | None:
     ours, theirs, model = explorer.rules.variant, second.variant, explorer.model
     added = theirs.offer.keys() - ours.offer.keys()
     kept = {name: offer for name, offer in theirs.offer.items() if name not in added}
-    if not added or Variant(vars(theirs) | {"offer": kept}) != ours:
+    if not added or LOOKING_AHEAD & {*ours.duties}:  # it asks in positions that no game reaches
+        return None
+    if Variant(vars(theirs) | {"offer": kept}) != ours:
         return None
     throw = Throw(Scene(second, model.before.position), model.throw.face)
     known = explorer.rules.ways
