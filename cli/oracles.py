@@ -13,6 +13,7 @@ import rulespec
 from rulespec.cli import options
 from rulespec.cli.output import exit_code, plural, print_json, progress, say, table, working
 from rulespec.cli.outputs import Command, EngineWord, Report, save_first, write_page, write_report
+from rulespec.cli.playing import OWN_STRATEGIES, own_strategies
 from rulespec.support.budget import ANSWER_TIMEOUT
 from rulespec.support.errors import InputError
 from rulespec.support.files import write_text
@@ -56,11 +57,33 @@ def generate(variant: Variant, output: str, as_json: bool, verbose: bool, **rest
 
 @oracle.command(cls=Command)
 @options.variant()
-@click.option("--lang", required=True, metavar="python|javascript|java|c", help="The language.")
+@click.option(
+    "--lang", required=True, metavar="python|javascript|java|c|prism", help="The language."
+)
+@click.option(
+    "--strategy",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="For prism: as in simulate, or optimal to leave the choices open. By default random.",
+)
+@OWN_STRATEGIES
+@click.option("--from", "start", metavar="POSITION", help="For prism: start here.")
 @click.option("-o", "--output", type=options.OUTPUT, help="The file; by default standard output.")
-def export(variant: Variant, lang: str, output: str | None) -> None:
-    """Write the legal moves as one source file with no dependencies."""
-    source = rulespec.export(variant, lang)
+def export(
+    variant: Variant,
+    lang: str,
+    names: Sequence[str],
+    files: Sequence[str],
+    start: str | None,
+    output: str | None,
+) -> None:
+    """Write the legal moves as one source file, or the game as a PRISM model."""
+    from rulespec.players.strategies import resolved
+
+    own = own_strategies(files)
+    strategies = [n if n.lower() == "optimal" else resolved(n, own, ["optimal"]) for n in names]
+    source = rulespec.export(variant, lang, strategies=strategies, start=start)
     write_text(output, source) if output else click.echo(source, nl=False)
 
 
@@ -171,4 +194,4 @@ def conform(
     return exit_code(result.verdict)
 
 
-COMMANDS = [oracle, perft, conform]
+COMMANDS = [oracle, export, perft, conform]

@@ -24,12 +24,12 @@ if TYPE_CHECKING:
     from rulespec.players.simulation import Simulation
     from rulespec.players.strategies import Strategy
 
-_OWN = click.option(
+OWN_STRATEGIES = click.option(
     "--strategies", "files", multiple=True, type=options.INPUT, help="More strategies, in Python."
 )
 
 
-def _own(files: Sequence[str]) -> list[Strategy]:
+def own_strategies(files: Sequence[str]) -> list[Strategy]:
     from rulespec.support.plugins import load_objects
 
     return [entry for file in files for entry in load_objects(file, rulespec.Strategy)]
@@ -46,7 +46,7 @@ def _own(files: Sequence[str]) -> list[Strategy]:
     help="random, aggressive, defensive, front-runner, rear-guard, strong, or an expression. "
     "One for each player; the last fills the other seats.",
 )
-@_OWN
+@OWN_STRATEGIES
 @click.option("--from", "start", metavar="POSITION", help="Start here, not at the opening.")
 @click.option(
     "--tally",
@@ -96,7 +96,7 @@ def simulate(
     other = options.loaded(versus or variant, versus_set) if versus or versus_set else None
     result: Simulation | Versus | Survey
     with Budget(timeout) as budget, working(timeout) as rest["progress"]:
-        own, games = _own(files), []
+        own, games = own_strategies(files), []
         rest["strategies"] = [resolved(name, own) for name in names or ["random"]]
         rest["timeout"] = max(budget.left, 0)
         if vary:
@@ -125,7 +125,7 @@ def simulate(
     help="human, or a strategy. One for each player; the last fills the other seats. "
     "By default you play against strong.",
 )
-@_OWN
+@OWN_STRATEGIES
 @click.option("--resume", type=options.INPUT, help="Go on with a saved game.")
 @click.option("--save", type=options.OUTPUT, help="Keep the game here, after every step.")
 @click.option("--seed", type=int, help="The same seed gives the same dice.")
@@ -153,9 +153,13 @@ def play(
         advice = f"go on with --resume {save} if it holds a game, or choose another name"
         raise InputError(f"--save would replace {save}; {advice}")
     if resume:
-        return Terminal(rulespec.Table.resume(resume, _own(files)), save or resume, pause, []).run()
+        return Terminal(
+            rulespec.Table.resume(resume, own_strategies(files)), save or resume, pause, []
+        ).run()
     chosen = options.loaded(variant, settings, bundles)
-    table = rulespec.play(chosen, seats or ("human", "strong"), strategies=_own(files), seed=seed)
+    table = rulespec.play(
+        chosen, seats or ("human", "strong"), strategies=own_strategies(files), seed=seed
+    )
     return Terminal(table, save, pause, roll_off_lines(table)).run()
 
 

@@ -295,11 +295,20 @@ def generate_suite(
         return Suite(rules_for(variant), cases, budget, seed)
 
 
-def export(variant: VariantLike, language: str) -> str:
-    """The legal moves as one source file of python, javascript, java or c."""
+def export(
+    variant: VariantLike,
+    language: str,
+    *,
+    strategies: Sequence[StrategyLike] = (),
+    start: PositionLike | None = None,
+) -> str:
+    """The legal moves as one source file of python, javascript, java or c; or a prism model.
+
+    Only the model has a `start`, and `strategies`: as in `simulate`, or "optimal".
+    """
     from rulespec.oracles import exporting
 
-    return exporting.export(rules_for(variant), language)
+    return exporting.export(rules_for(variant), language, strategies, start)
 
 
 def perft(

@@ -1,18 +1,23 @@
-"""`oracle export`: the rules as one file of Python, JavaScript, C or Java with no dependencies."""
+"""`oracle export`: the rules as one file of Python, JavaScript, C or Java with no dependencies,
+or the whole game as a PRISM model."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from string import Template
 
 from rulespec.game.generated import HEAD, WINNER, Listing, listing, python_function
-from rulespec.game.notation import counters_json, position_json
+from rulespec.game.notation import PositionLike, counters_json, position_json
 from rulespec.game.position import PENDING
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
 from rulespec.oracles.java import java_source
+from rulespec.players.strategies import StrategyLike, filled, resolved
+from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError, unknown_name
 from rulespec.terms.source import JAVASCRIPT, PYTHON, C
+from rulespec.variants.validation import name_of
 
 _C_WORDS = (
     "asm auto bool break case char const continue default do double else enum errno extern float "
@@ -262,13 +267,39 @@ _BY_TEMPLATE = {
     "javascript": (JAVASCRIPT, _JAVASCRIPT, _javascript),
     "c": (C, _C, _c),
 }
-LANGUAGES = [*_BY_TEMPLATE, "java"]
+LANGUAGES = [*_BY_TEMPLATE, "java", "prism"]
 
 
-def export(rules: Rules, language: str) -> str:
+def _prism(
+    rules: Rules, title: str, strategies: Sequence[StrategyLike], start: PositionLike | None
+) -> str:
+    from rulespec.oracles.prism import prism_source
+    from rulespec.players.setups import starting_position, vet_lineup
+
+    seats = [
+        None
+        if isinstance(given, str) and name_of(given) == "optimal"
+        else resolved(given, also=["optimal"])
+        for given in filled(strategies, rules.variant.players)
+    ]
+    with Budget(inf) as budget:
+        vet_lineup(rules, [seat for seat in seats if seat], budget)
+    return prism_source(rules, title, seats, starting_position(rules, start))
+
+
+def export(
+    rules: Rules,
+    language: str,
+    strategies: Sequence[StrategyLike] = (),
+    start: PositionLike | None = None,
+) -> str:
     if language.lower() not in LANGUAGES:
         raise InputError(unknown_name("language", language, LANGUAGES))
     title = re.sub(r"[^A-Za-z0-9_.-]", "_", rules.variant.name)  # it stands in a comment
+    if language.lower() == "prism":
+        return _prism(rules, title, strategies or ["random"], start)
+    if strategies or start is not None:
+        raise InputError("only a prism model has strategies and a position to start from")
     if language.lower() == "java":
         return java_source(rules, title)
     dialect, template, function = _BY_TEMPLATE[language.lower()]

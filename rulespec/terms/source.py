@@ -1,4 +1,4 @@
-"""Terms as statements of Python, JavaScript, C or Java."""
+"""Terms as statements of Python, JavaScript, C, Java or PRISM."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,6 +26,8 @@ class Dialect(NamedTuple):
     large: str = "{}"
     #: For a language that limits a function's size: about how long an expression may get.
     longest: float = inf
+    #: For a language that has no operator for it.
+    modulo: str = ""
 
 
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "mod": "%", "eq": "==", "le": "<="}
@@ -61,6 +63,15 @@ JAVA = Dialect(
     names=("s.n[{}]", "s.b[{}]"),
     large="{}L",
     longest=1500,
+)
+#: Its formulas are macros, so naming a term saves text, and no work.
+PRISM = Dialect(
+    ("false", "true"),
+    "(!{})",
+    "({} ? {} : {})",
+    "formula {} = {};",
+    _INFIX | {"eq": "=", "and": "&", "or": "|"},
+    modulo="mod({}, {})",
 )
 
 
@@ -105,6 +116,10 @@ class Scope:
                 inline[id(term)] = text, depth
         return [take(root)[0] for root in roots]
 
+    def rename(self, term: Term, text: str) -> None:
+        """From now on, this text stands for the term."""
+        self._names[id(term)] = text
+
     def _constant(self, value: int) -> str:
         if isinstance(value, bool):
             return self.dialect.truth[value]
@@ -133,6 +148,8 @@ class Scope:
             return self.dialect.negation.format(*operands)
         if op == "where":
             return self.dialect.conditional.format(*operands)
+        if op == "mod" and self.dialect.modulo:
+            return self.dialect.modulo.format(*operands)
         return "(" + f" {self.dialect.infix[op]} ".join(operands) + ")"
 
 
