@@ -58,13 +58,12 @@ def test_results_depend_on_the_seed_alone():
 
 def test_a_dask_cluster_gives_the_same_results():
     own = rulespec.Strategy("far", lambda move: move.target)
+    asked = {"games": 20_000, "start": "0,3/0,2", "tallies": ["ever(captures)", "extra-roll"]}
     with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        far = rulespec.simulate(
-            SMALL, 20_000, strategies=[own, "random"], scheduler=cluster.scheduler_address
-        )
-    assert far.to_json() == rulespec.simulate(
-        SMALL, 20_000, strategies=["target", "random"]
-    ).to_json() | {"strategies": far.to_json()["strategies"]}
+        address = cluster.scheduler_address
+        far = rulespec.simulate(SMALL, strategies=[own, "random"], scheduler=address, **asked)
+    near = rulespec.simulate(SMALL, strategies=["target", "random"], **asked)
+    assert far.to_json() == near.to_json() | {"strategies": far.to_json()["strategies"]}
 
 
 def test_the_generator_is_xoshiro256_plus_plus():

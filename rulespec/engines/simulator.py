@@ -165,7 +165,9 @@ class Simulator:
         shift = (np.cumsum(left) - left + job * LANES * self.most_a_lane) % self.actors
         rows = [*(start or self.system.start), shift, left, 0, self._nothing, np.arange(LANES)]
         rows += [0] * len(self.sums)
-        state = np.array([np.broadcast_to(row, LANES) for row in rows], np.int32)
+        state = np.empty((len(rows), LANES), np.int32)
+        for number, row in enumerate(rows):
+            state[number] = row
         words = np.random.SeedSequence(entropy(seed, job)).generate_state(LANES // 2, np.uint64)
         seeds = words.reshape(4, LANES // LANES_A_GENERATOR)
         return loop(state, seeds, int(left.max()) * entries_a_run)
