@@ -119,6 +119,7 @@ def test_the_strong_mix_beats_every_simple_strategy():
             "classic", 8000, strategies=[entry, "random"], rotate=True
         ).by_strategy[entry.name]
         for entry in BUILT_IN[1:]
+        if entry.name != "expert"
     }
     low, _ = shares.pop("strong").interval
     assert low > 0.6

@@ -84,6 +84,14 @@ def strong(move: Step) -> Value:
     return total([_loot(move), gain, haste, -blunder])
 
 
+@strategy
+def expert(move: Step) -> Value:
+    """Judges the position after the move by what the next rolls can do to it."""
+    from rulespec.players.expert import score
+
+    return score(move)
+
+
 def _loot(move: Step) -> Int:
     """A capture is worth the more, the further the piece had come, and its owner."""
     worth = []
@@ -129,7 +137,7 @@ def _threats(move: Step, place: Int) -> Int:
     return move.before.threats(move.mover, place)
 
 
-BUILT_IN = (random, aggressive, defensive, front_runner, rear_guard, strong)
+BUILT_IN = (random, aggressive, defensive, front_runner, rear_guard, strong, expert)
 
 StrategyLike = Strategy | str
 T = TypeVar("T")
