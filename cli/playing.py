@@ -43,8 +43,8 @@ def own_strategies(files: Sequence[str]) -> list[Strategy]:
     "names",
     multiple=True,
     metavar="NAME",
-    help="random, aggressive, defensive, front-runner, rear-guard, strong, or an expression. "
-    "One for each player; the last fills the other seats.",
+    help="random, aggressive, defensive, front-runner, rear-guard, strong, expert, or an "
+    "expression. One for each player; the last fills the other seats.",
 )
 @OWN_STRATEGIES
 @click.option("--from", "start", metavar="POSITION", help="Start here, not at the opening.")
