@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import click
 from click.exceptions import Exit
 
-from rulespec.cli import identifying, looking, oracles, playing, questions
+from rulespec.cli import identifying, looking, odds, oracles, playing, questions
 from rulespec.cli.output import BAD_INPUT, UNDECIDED, plain
 from rulespec.support.errors import InputError, OutOfTime
 
@@ -67,6 +67,7 @@ def _saying(message: str, code: int) -> Exit:
         *looking.COMMANDS,
         *oracles.COMMANDS,
         *identifying.COMMANDS,
+        *odds.COMMANDS,
         *playing.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -15,11 +15,13 @@ from rulespec.support.errors import InputError
 
 if TYPE_CHECKING:
     from rulespec.game.variant import Variant
+    from rulespec.players.strategies import Strategy, StrategyLike
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 INPUT, OUTPUT, VARIANT = outputs.Input(), outputs.Output(), outputs.VariantSource()
+STRATEGY = outputs.StrategySource()
 
 
 class Seconds(click.FloatRange):
@@ -65,6 +67,38 @@ html = click.option(
     type=outputs.Report(_failed_page),
     help="Write a page on which to step through the games.",
 )
+
+
+strategy_files = click.option(
+    "--strategies", "files", multiple=True, type=INPUT, help="More strategies, in Python."
+)
+
+
+def strategies(which: str) -> Decorator:
+    """Passed on as `names` and `files`."""
+    about = f"{which} One for each player; the last fills the other seats."
+    named = click.option(
+        "--strategy", "names", multiple=True, type=STRATEGY, metavar="NAME", help=about
+    )
+    return stacked(named, strategy_files)
+
+
+def own_strategies(files: Sequence[str]) -> list[Strategy]:
+    from rulespec.players.strategies import Strategy
+    from rulespec.support.plugins import load_objects
+
+    return [entry for file in files for entry in load_objects(file, Strategy)]
+
+
+def chosen(names: Sequence[str], files: Sequence[str]) -> list[StrategyLike]:
+    """`optimal` stays a name."""
+    from rulespec.players.strategies import is_optimal, resolved
+
+    own = own_strategies(files)
+    known = {
+        name: name if is_optimal(name) else resolved(name, own) for name in dict.fromkeys(names)
+    }
+    return [known[name] for name in names]
 
 
 def timeout(default: float | None = DEFAULT_TIMEOUT, shown: str | bool = True) -> Decorator:

@@ -13,7 +13,6 @@ import rulespec
 from rulespec.cli import options
 from rulespec.cli.output import exit_code, plural, print_json, progress, say, table, working
 from rulespec.cli.outputs import Command, EngineWord, Report, save_first, write_page, write_report
-from rulespec.cli.playing import OWN_STRATEGIES, own_strategies
 from rulespec.support.budget import ANSWER_TIMEOUT
 from rulespec.support.errors import InputError
 from rulespec.support.files import write_text
@@ -60,14 +59,7 @@ def generate(variant: Variant, output: str, as_json: bool, verbose: bool, **rest
 @click.option(
     "--lang", required=True, metavar="python|javascript|java|c|prism", help="The language."
 )
-@click.option(
-    "--strategy",
-    "names",
-    multiple=True,
-    metavar="NAME",
-    help="For prism: as in simulate, or optimal to leave the choices open. By default random.",
-)
-@OWN_STRATEGIES
+@options.strategies("For prism: as in simulate, or optimal to leave the choices open.")
 @click.option("--from", "start", metavar="POSITION", help="For prism: start here.")
 @click.option("-o", "--output", type=options.OUTPUT, help="The file; by default standard output.")
 def export(
@@ -79,11 +71,7 @@ def export(
     output: str | None,
 ) -> None:
     """Write the legal moves as one source file, or the game as a PRISM model."""
-    from rulespec.players.strategies import resolved
-
-    own = own_strategies(files)
-    strategies = [n if n.lower() == "optimal" else resolved(n, own, ["optimal"]) for n in names]
-    source = rulespec.export(variant, lang, strategies=strategies, start=start)
+    source = rulespec.export(variant, lang, strategies=options.chosen(names, files), start=start)
     write_text(output, source) if output else click.echo(source, nl=False)
 
 

@@ -27,7 +27,7 @@ HOLDS, FAILS, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 _COLOURS = ("bright_red", "bright_blue", "green", "yellow", "magenta", "cyan", "white", "red")
 _VERDICTS = {HOLDS: "green", FAILS: "red", UNDECIDED: "yellow"}
 _EXIT_CODES = {
-    **dict.fromkeys(("proved", "found", "same", "legal", "conforms", "fits"), HOLDS),
+    **dict.fromkeys(("proved", "found", "same", "legal", "conforms", "fits", "solved"), HOLDS),
     **dict.fromkeys(("violated", "unreachable", "different", "illegal", "differs"), FAILS),
     "unknown": UNDECIDED,
 }

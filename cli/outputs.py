@@ -51,6 +51,10 @@ class VariantSource(click.types.StringParamType):
     """A preset, or a file with all that it extends."""
 
 
+class StrategySource(click.types.StringParamType):
+    """A name, an expression, or the file of a table."""
+
+
 class EngineWord(click.types.StringParamType):
     """A word of an engine's command, which may well be its source file."""
 
@@ -102,7 +106,8 @@ def _inputs(ctx: click.Context) -> list[str]:
     files = [path for _, path in _given(ctx, Input)]
     words = [word for _, word in _given(ctx, EngineWord)]
     modules = [f"{word.replace('.', os.sep)}.{kind}" for word in words for kind in ("py", "js")]
-    files += filter(os.path.isfile, [*words, *modules])
+    tables = [name for _, name in _given(ctx, StrategySource)]
+    files += filter(os.path.isfile, [*words, *modules, *tables])
     return files + [
         str(file) for _, name in _given(ctx, VariantSource) for file in source_files(name)
     ]

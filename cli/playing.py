@@ -22,31 +22,15 @@ if TYPE_CHECKING:
     from rulespec.game.variant import Variant
     from rulespec.players.comparing import Survey, Versus
     from rulespec.players.simulation import Simulation
-    from rulespec.players.strategies import Strategy
-
-OWN_STRATEGIES = click.option(
-    "--strategies", "files", multiple=True, type=options.INPUT, help="More strategies, in Python."
-)
-
-
-def own_strategies(files: Sequence[str]) -> list[Strategy]:
-    from rulespec.support.plugins import load_objects
-
-    return [entry for file in files for entry in load_objects(file, rulespec.Strategy)]
 
 
 @click.command(cls=VaryingCommand)
 @options.variant()
 @click.option("--games", type=int, default=100_000, show_default=True, help="How many to play.")
-@click.option(
-    "--strategy",
-    "names",
-    multiple=True,
-    metavar="NAME",
-    help="random, aggressive, defensive, front-runner, rear-guard, strong, expert, or an "
-    "expression. One for each player; the last fills the other seats.",
+@options.strategies(
+    "random, aggressive, defensive, front-runner, rear-guard, strong, expert, an expression, "
+    "or a table of `solve --save`."
 )
-@OWN_STRATEGIES
 @click.option("--from", "start", metavar="POSITION", help="Start here, not at the opening.")
 @click.option(
     "--tally",
@@ -89,15 +73,13 @@ def simulate(
 ) -> None:
     """Play many games, and report on fairness and length."""
     from rulespec.cli import statistics
-    from rulespec.players.strategies import resolved
 
     if vary and (versus or versus_set or save):
         raise InputError("--vary cannot go with --versus, --versus-set or --save")
     other = options.loaded(versus or variant, versus_set) if versus or versus_set else None
     result: Simulation | Versus | Survey
     with Budget(timeout) as budget, working(timeout) as rest["progress"]:
-        own, games = own_strategies(files), []
-        rest["strategies"] = [resolved(name, own) for name in names or ["random"]]
+        rest["strategies"], games = options.chosen(names or ["random"], files), []
         rest["timeout"] = max(budget.left, 0)
         if vary:
             result = rulespec.simulate_family(variant, vary, **rest)
@@ -120,12 +102,13 @@ def simulate(
 @click.option(
     "--player",
     "seats",
+    type=options.STRATEGY,
     multiple=True,
     metavar="WHO",
     help="human, or a strategy. One for each player; the last fills the other seats. "
     "By default you play against strong.",
 )
-@OWN_STRATEGIES
+@options.strategy_files
 @click.option("--resume", type=options.INPUT, help="Go on with a saved game.")
 @click.option("--save", type=options.OUTPUT, help="Keep the game here, after every step.")
 @click.option("--seed", type=int, help="The same seed gives the same dice.")
@@ -154,11 +137,11 @@ def play(
         raise InputError(f"--save would replace {save}; {advice}")
     if resume:
         return Terminal(
-            rulespec.Table.resume(resume, own_strategies(files)), save or resume, pause, []
+            rulespec.Table.resume(resume, options.own_strategies(files)), save or resume, pause, []
         ).run()
     chosen = options.loaded(variant, settings, bundles)
     table = rulespec.play(
-        chosen, seats or ("human", "strong"), strategies=own_strategies(files), seed=seed
+        chosen, seats or ("human", "strong"), strategies=options.own_strategies(files), seed=seed
     )
     return Terminal(table, save, pause, roll_off_lines(table)).run()
 

@@ -11,6 +11,7 @@ from textwrap import wrap
 import click
 
 from rulespec.cli.games import refusal_lines
+from rulespec.cli.odds import basis, chance_text
 from rulespec.cli.output import HOLDS, UNDECIDED, columns, draw, say, side_by_side
 from rulespec.drawing.text import (
     LETTERS,
@@ -110,12 +111,16 @@ class Terminal:
         draw(([(f"{n}) {action(move)}", None)] for n, move in enumerate(answer.moves, 1)), 2)
         draw(refusal_lines(answer), 2)
         numbered = {str(n): move for n, move in enumerate(answer.moves, 1)}
-        prompt = f"Your move ({'/'.join(numbered)}), u to undo, s to save, q to quit: "
+        prompt = (
+            f"Your move ({'/'.join(numbered)}), h for a hint, u to undo, s to save, q to quit: "
+        )
         while (typed := input(prompt).strip().lower()) not in numbered:
             if typed in ("q", "quit"):
                 raise _Quit
             if typed in ("s", "save"):
                 self._save()
+            elif typed in ("h", "hint"):
+                self._hint(answer)
             elif typed in ("u", "undo"):
                 if self.table.undo():
                     self.news.append(
@@ -126,6 +131,13 @@ class Terminal:
             else:
                 say("Type the number before one of the moves.")
         return numbered[typed]
+
+    def _hint(self, answer: Answer) -> None:
+        advice = self.table.hint()
+        for one in advice.moves:
+            number = answer.moves.index(one.move) + 1
+            say(f"{number}) {chance_text(advice, one)}: {action(one.move)}", 2, 3)
+        say(basis(advice), 2, dim=True)
 
     def _draw(self, answer: Answer | None = None) -> None:
         table, rules = self.table, self.table.rules

@@ -35,6 +35,8 @@ from rulespec.players.table import Table
 from rulespec.questions.claims import Property, every_position, every_step, some_position
 from rulespec.support.budget import (
     ANSWER_TIMEOUT,
+    DEFAULT_ERROR,
+    DEFAULT_MEMORY,
     DEFAULT_TIMEOUT,
     IDENTIFY_TIMEOUT,
     SWEEP_TIMEOUT,
@@ -56,8 +58,10 @@ if TYPE_CHECKING:
     from rulespec.identification.inquiry import Identity
     from rulespec.oracles.perft import Perft
     from rulespec.oracles.suite import Suite
+    from rulespec.players.advising import Advice
     from rulespec.players.comparing import Survey, Versus
     from rulespec.players.simulation import Simulation
+    from rulespec.players.solving import Solution
     from rulespec.questions.checker import Report
     from rulespec.questions.differ import Difference
     from rulespec.questions.finder import Search
@@ -76,6 +80,7 @@ __all__ = [
     "Strategy",
     "Table",
     "Variant",
+    "advise",
     "all_of",
     "among",
     "any_of",
@@ -107,6 +112,7 @@ __all__ = [
     "simulate",
     "simulate_family",
     "simulate_versus",
+    "solve",
     "some_position",
     "sort",
     "strategy",
@@ -454,6 +460,53 @@ def simulate_family(
 
     with Budget(timeout, progress) as budget:
         return survey(Family(rules_for(variant).variant, vary), Plan(games, **options), budget)
+
+
+def solve(
+    variant: VariantLike | None = None,
+    *,
+    strategies: Sequence[StrategyLike] | None = None,
+    start: PositionLike | None = None,
+    error: float | None = None,
+    memory: float = DEFAULT_MEMORY,
+    save: PathLike | None = None,
+    resume: PathLike | None = None,
+    jobs: int | None = None,
+    timeout: float = math.inf,
+    progress: Progress | None = None,
+) -> Solution:
+    """Each player's chance to win, within the error. By default two sides play optimally, and more
+    at random. A table to `resume` brings the defaults, and is kept up to date.
+    """
+    from rulespec.players import solving, tables
+
+    with Budget(timeout, progress) as budget:
+        table = tables.read_table(resume) if resume else None
+        rules = table.rules if table and variant is None else rules_for(variant or DEFAULT)
+        error = (table.error if table else DEFAULT_ERROR) if error is None else error
+        options = solving.Options(strategies, start, error, memory, jobs, save or resume)
+        return solving.solve(rules, options, table, budget)
+
+
+def advise(
+    variant: VariantLike,
+    position: PositionLike,
+    roll: int | Sequence[int] | None = None,
+    *,
+    strategies: Sequence[StrategyLike] = (),
+    seconds: float = 1,
+    timeout: float = math.inf,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Advice:
+    """The moves by the mover's chance to win: exact if that takes about `seconds`, else sampled."""
+    from rulespec.players.advising import Adviser
+    from rulespec.players.setups import starting_position
+
+    with Budget(timeout, progress) as budget:
+        rules = rules_for(variant)
+        adviser = Adviser(rules, strategies, seconds, seed)
+        return adviser.advise(starting_position(rules, position), roll, budget)
 
 
 def play(

@@ -13,11 +13,10 @@ from rulespec.game.position import PENDING
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
 from rulespec.oracles.java import java_source
-from rulespec.players.strategies import StrategyLike, filled, resolved
+from rulespec.players.strategies import OPTIMAL, StrategyLike, filled, is_optimal, resolved
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError, unknown_name
 from rulespec.terms.source import JAVASCRIPT, PYTHON, C
-from rulespec.variants.validation import name_of
 
 _C_WORDS = (
     "asm auto bool break case char const continue default do double else enum errno extern float "
@@ -276,15 +275,11 @@ def _prism(
     from rulespec.oracles.prism import prism_source
     from rulespec.players.setups import starting_position, vet_lineup
 
-    seats = [
-        None
-        if isinstance(given, str) and name_of(given) == "optimal"
-        else resolved(given, also=["optimal"])
-        for given in filled(strategies, rules.variant.players)
-    ]
+    position, named = starting_position(rules, start), filled(strategies, rules.variant.players)
+    seats = [None if is_optimal(given) else resolved(given, also=[OPTIMAL]) for given in named]
     with Budget(inf) as budget:
-        vet_lineup(rules, [seat for seat in seats if seat], budget)
-    return prism_source(rules, title, seats, starting_position(rules, start))
+        vet_lineup(rules, [seat for seat in seats if seat], position, budget)
+    return prism_source(rules, title, seats, position)
 
 
 def export(

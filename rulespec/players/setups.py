@@ -95,7 +95,7 @@ def setup(rules: Rules, plan: Plan, subjects: tuple[Subject, ...], budget: Budge
         raise InputError(f"simulate at least 1 game, and cut it off after 2 to {MAX_ROLLS:,} rolls")
     start = starting_position(rules, plan.start)
     lineup = filled(list(map(resolved, plan.strategies)), rules.variant.players)
-    vet_lineup(rules, lineup, budget)
+    vet_lineup(rules, lineup, start, budget)
     counts = plan.rotate, rolls, plan.games, plan.seed
     return Setup(rules.variant, start, tuple(named_apart(lineup)), subjects, *counts, uuid4().hex)
 
@@ -108,9 +108,11 @@ def starting_position(rules: Rules, given: PositionLike | None) -> Position[int]
     return start
 
 
-def vet_lineup(rules: Rules, lineup: Sequence[Strategy], budget: Budget) -> None:
+def vet_lineup(
+    rules: Rules, lineup: Sequence[Strategy], start: Position[int], budget: Budget
+) -> None:
     for entry in dict.fromkeys(lineup):
-        vet_strategy(rules, entry)
+        vet_strategy(rules, entry, start)
     refuse_misleading(rules, lineup)
     _compare_with_traces(rules, [s for s in dict.fromkeys(lineup) if s.is_users_python], budget)
 

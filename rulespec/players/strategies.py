@@ -3,11 +3,14 @@
 Like the rules, a score is written once and runs on plain values and on terms.
 """
 
+import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from rulespec.expressions.language import MAX_NUMBER
 from rulespec.game.pitfalls import refuse_pitfalls
+from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 from rulespec.game.scene import Scene
 from rulespec.game.step import Step
@@ -18,6 +21,9 @@ from rulespec.support.plugins import guarded
 from rulespec.terms import Int, Value, any_of, as_int, bounds, total, where
 from rulespec.variants.validation import name_of
 
+if TYPE_CHECKING:
+    from rulespec.players.tables import OddsTable
+
 
 class Strategy(NamedTuple):
     name: str
@@ -25,12 +31,17 @@ class Strategy(NamedTuple):
 
     @property
     def is_users_python(self) -> bool:
-        return self not in BUILT_IN and self.expression is None
+        return self not in BUILT_IN and self.expression is None and self.table is None
 
     @property
     def expression(self) -> GameExpression | None:
         owner = getattr(self.score, "__self__", None)
         return owner if isinstance(owner, GameExpression) else None
+
+    @property
+    def table(self) -> "OddsTable | None":
+        table: OddsTable | None = getattr(self.score, "__self__", None)
+        return table if hasattr(table, "strategy") else None
 
     def scored(self, move: Step) -> Int:
         """The score as a number, or a clear message."""
@@ -139,6 +150,8 @@ def _threats(move: Step, place: Int) -> Int:
 
 BUILT_IN = (random, aggressive, defensive, front_runner, rear_guard, strong, expert)
 
+OPTIMAL = "optimal"
+
 StrategyLike = Strategy | str
 T = TypeVar("T")
 
@@ -155,13 +168,33 @@ def resolved(
     known = {entry.name: entry for entry in (*BUILT_IN, *own)}
     if name_of(given) in known:
         return known[name_of(given)]
+    if is_optimal(given):
+        how = "run `rulespec solve VARIANT --save table.npz`, and name that file as the strategy"
+        raise InputError(f"optimal play needs a table: {how}")
+    if given.lower().endswith(".npz") or (os.path.isfile(given) and _is_file_name(given)):
+        from rulespec.players.tables import read_table
+
+        return read_table(given).strategy(given)
     if name_of(given).replace("-", "").isalpha() and not parse(given).on_step:
         raise InputError(unknown_name("strategy", given, [*also, *known]))
     return Strategy(given, parse(given).value)
 
 
-def vet_strategy(rules: Rules, entry: Strategy) -> None:
+def _is_file_name(text: str) -> bool:
+    """A stray file must not take the place of an expression such as `target`."""
+    with suppress(InputError):
+        return not parse(text).on_step
+    return True
+
+
+def is_optimal(given: StrategyLike) -> bool:
+    return isinstance(given, str) and name_of(given) == OPTIMAL
+
+
+def vet_strategy(rules: Rules, entry: Strategy, start: Position[int]) -> None:
     """Raises unless the score can be traced, and is a number of a workable size."""
+    if entry.table:
+        entry.table.check_use(rules, start)
     move = Throw(Scene(rules, rules.any_position()), rules.any_roll()).play(0)
     if max(map(abs, bounds(entry.scored(move)))) > MAX_NUMBER:
         raise InputError(f"the scores of {entry.name} can exceed the limit, {MAX_NUMBER:,}")

@@ -1,8 +1,9 @@
 """A game between people and strategies: the dice, the record, and storing it."""
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from random import Random
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from rulespec.formats.logs import read_log, save_game
 from rulespec.formats.replaying import judge
@@ -11,12 +12,17 @@ from rulespec.game.rolls import Roll
 from rulespec.game.scene import Scene, winner
 from rulespec.game.variant import Variant
 from rulespec.players.strategies import Strategy, resolved, vet_strategy
+from rulespec.support.budget import Budget
+from rulespec.support.caching import cached
 from rulespec.support.errors import InputError
 from rulespec.support.files import PathLike
 from rulespec.terms import highest
 from rulespec.variants.checking import rules_for
 from rulespec.variants.loading import DEFAULT, resolved_rules, varied
 from rulespec.variants.validation import name_of
+
+if TYPE_CHECKING:
+    from rulespec.players.advising import Advice, Adviser
 
 HUMAN = "human"
 
@@ -39,7 +45,7 @@ class Table:
             seat: resolved(seat, own, [HUMAN]) for seat in self.seats if seat != HUMAN
         }
         for entry in self.strategies.values():
-            vet_strategy(self.rules, entry)
+            vet_strategy(self.rules, entry, game.start)
 
     def roll_off(self) -> None:
         """All roll, and the highest again until one is left, who becomes the one to begin."""
@@ -85,6 +91,18 @@ class Table:
         is_best = highest(throw.distinct, list(map(score, steps)))
         best = [step for step, ok in zip(steps, is_best, strict=True) if ok]
         return Played.of(self._random("choice").choice(best or steps))
+
+    def hint(self) -> "Advice":
+        """The moves for the roll, the best first. An opponent's saved table is used for it too."""
+        with Budget(inf) as budget:
+            return self._adviser.advise(self.game.position, self.roll, budget)
+
+    @cached
+    def _adviser(self) -> "Adviser":
+        from rulespec.players.advising import Adviser
+
+        tables = [entry for entry in self.strategies.values() if entry.table]
+        return Adviser(self.rules, tables[:1], 1, self.seed)
 
     def play(self, played: Played) -> None:
         self.game = self.game._replace(steps=(*self.game.steps, played))

@@ -19,6 +19,8 @@ DEFAULT_TIMEOUT = 120.0
 IDENTIFY_TIMEOUT = 600.0
 SWEEP_TIMEOUT = 1800.0
 ANSWER_TIMEOUT = 10.0
+#: Of `solve`: the error of a chance, and the memory in GB.
+DEFAULT_ERROR, DEFAULT_MEMORY = 1e-6, 4.0
 #: Searches stop at the deadline. Other work gets this much longer, to hand in what is known.
 GRACE = 0.25
 

@@ -23,6 +23,9 @@ _OPERATORS = {
     "mod": operator.mod,
     "eq": operator.eq,
     "le": operator.le,
+    "div": operator.floordiv,
+    "shr": operator.rshift,
+    "xor": operator.xor,
 }
 
 
@@ -60,7 +63,7 @@ class Interpreter:
         for term, spent in zip(self.order, self._spent, strict=True):
             checkpoint()
             args = [values[id(a)] if type(a) is Term else a for a in term.args]
-            values[id(term)] = self._apply(term.op, args)
+            values[id(term)] = term.array if term.op == "table" else self._apply(term.op, args)
             for key in spent:
                 del values[key]
         return [values[id(out)] if isinstance(out, Term) else out for out in self.outputs]
@@ -68,6 +71,9 @@ class Interpreter:
     def _apply(self, op: str, args: list[Any]) -> Any:
         if op == "not":
             return ~args[0]
+        if op in ("lookup", "ones"):
+            found = args[0][args[1]] if op == "lookup" else np.bitwise_count(args[0])
+            return found.astype(self._dtype)
         if op == "where":
             # Faster than np.where. If the difference wraps around, the sum wraps back.
             condition, then, otherwise = args

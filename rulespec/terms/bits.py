@@ -63,7 +63,7 @@ class BitWriter(ABC):
         if op == "le":
             op = "sle" if self.compares_signed(low, high, common) else "ule"
         result = self.operation(op, common, *[self.sized(a, common) for a in args])
-        narrows = op == "mod" and common != width
+        narrows = not term.is_bool and common != width
         return self.resize(result, common, width, False) if narrows else result
 
     def compares_signed(self, low: int, high: int, width: int) -> bool:

@@ -19,7 +19,7 @@ from rulespec.support.budget import checkpoint
 class Term:
     """A number or truth value that depends on variables."""
 
-    __slots__ = ("__weakref__", "args", "high", "is_bool", "low", "name", "op", "rank")
+    __slots__ = ("__weakref__", "args", "array", "high", "is_bool", "low", "name", "op", "rank")
 
     op: str
     args: tuple[Value, ...]
@@ -30,6 +30,8 @@ class Term:
     # A hash of the structure. Operands are ordered by it, so that a formula looks the same in
     # every run, and the same as its mirror image under a renaming of players or pieces.
     rank: int
+    #: Only a table has this.
+    array: Any
 
     def __add__(self, other: Int) -> Int:
         return total((self, other))

@@ -31,6 +31,8 @@ class Kernel:
     ) -> None:
         self.inputs, self.outputs, self.uniforms = inputs, outputs, uniforms
         self._in, self._out = dtype_for(inputs), dtype_for(outputs)
+        #: That of a table which needs no copy.
+        self.dtype = self._in
         self._interpreter = Interpreter([*inputs, *uniforms], outputs)
         self._native: Callable[[Array, Array, Array, int], None] | None = None
         self._work = 0

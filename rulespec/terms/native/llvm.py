@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from functools import cache, partial
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, cast
 
 import llvmlite.binding as llvm
 
@@ -18,6 +18,7 @@ from rulespec.terms.bits import BitWriter, bits_for
 from rulespec.terms.graph import walk
 
 _INSTRUCTIONS = {"mod": "urem", "eq": "icmp eq", "ule": "icmp ule", "sle": "icmp sle"}
+_INSTRUCTIONS |= {"div": "udiv", "shr": "lshr"}
 
 
 @cache
@@ -84,7 +85,9 @@ class VectorWriter(BitWriter):
     def operation(self, op: str, width: int, *operands: str) -> str:
         kind = self.vector(width)
         if op == "not":
-            return self.emit(f"xor {kind} {operands[0]}, splat (i1 true)")
+            return self.emit(f"xor {kind} {operands[0]}, {self.constant(1, 1)}")
+        if op == "ones":
+            return self.emit(f"call {kind} @llvm.ctpop({kind} {operands[0]})")
         if op == "where":
             condition, then, otherwise = operands
             return self.emit(
@@ -94,6 +97,25 @@ class VectorWriter(BitWriter):
         for operand in operands[1:]:
             result = self.emit(f"{_INSTRUCTIONS.get(op, op)} {kind} {result}, {operand}")
         return result
+
+    def expression(self, term: Term) -> str:
+        if term.op == "table":
+            return f"inttoptr (i64 {term.array.ctypes.data} to ptr)"
+        if term.op != "lookup":
+            return super().expression(term)
+        table, index = cast(tuple[Term, Term], term.args)
+        width, size = max(32, self.width_for(-1, index.high)), 8 * table.array.itemsize
+        addresses = self.address(table, self.sized(index, width), self.vector(width))
+        return self.resize(self.gather(addresses, size), size, self.width(term), False)
+
+    def address(self, table: Term, index: str, kind: str) -> str:
+        size, start = 8 * table.array.itemsize, self.names[id(table)]
+        return self.emit(f"getelementptr i{size}, ptr {start}, {kind} {index}")
+
+    def gather(self, addresses: str, width: int) -> str:
+        kind, everywhere = self.vector(width), f"{self.vector(1)} {self.constant(1, 1)}"
+        arguments = f"<{self.lanes} x ptr> {addresses}, i32 1, {everywhere}, {kind} poison"
+        return self.emit(f"call {kind} @llvm.masked.gather({arguments})")
 
     def bind(self, variable: Value, name: str, width: int) -> None:
         """Gives a variable the value of a signed vector of this width."""

@@ -29,14 +29,15 @@ class Automaton(NamedTuple):
 
 
 class Loop:
-    def __init__(self, automaton: Automaton, lanes: int | None = None) -> None:
+    def __init__(self, automaton: Automaton, lanes: int | None = None, effort: int = 3) -> None:
+        """An `effort` of 1 compiles several times faster, and its code is a little slower."""
         self.lanes = lanes or host_lanes()
         code = VectorWriter(self.lanes)
         self._widths = [8, *map(code.width, automaton.logged)]
         self._entry = self.lanes * sum(self._widths) // 8
         self._stopped = np.zeros(1, np.uint8)
         _LoopWriter(code, automaton, self._widths, self._entry).write(self._stopped.ctypes.data)
-        self._function = Function(code, effort=3 if len(code.lines) < _LARGE else 0)
+        self._function = Function(code, effort if len(code.lines) < _LARGE else 0)
 
     def stop(self) -> None:
         """Ends this and every later run at once, from any thread. Their logs are cut short."""

@@ -1,0 +1,1 @@
+"""Who wins a system how often, with bounds that are guaranteed."""
