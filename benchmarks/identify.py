@@ -77,7 +77,8 @@ def random_variant(seed, share):
     options = {name: value for name, value in sometimes.items() if random.random() < 0.3} | always
     if "dice" in options and random.random() < 0.4:
         options["duties"] += random.choice([["whole-throw"], ["whole-throw", "higher-die"]])
-    options = {name: v for name, v in options.items() if name == "die" or random.random() < share}
+    faces = ["die", "enter_on", "again_on"] if die != list(base.die) else []
+    options = {name: v for name, v in options.items() if name in faces or random.random() < share}
     for name, value in [*options.items()] * 2:
         with suppress(rulespec.InputError):
             variant = rulespec.load_variant(variant, **{name: value})
@@ -106,7 +107,7 @@ def recovered(base, hidden, folder):
     named.write_text(to_toml(base))
     played.write_text(to_toml(hidden))
     engine, before = [*timing.RULESPEC, "oracle", "serve", played], cpu_seconds()
-    options = ["--json", "--timeout", 240, "-o", found]
+    options = ["--json", "--timeout", 120, "-o", found]
     run = timing.once([*timing.RULESPEC, "identify", named, *options, "--", *engine])
     cpu = cpu_seconds() - before
     if run.code not in (0, 1, 3):
