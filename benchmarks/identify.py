@@ -122,9 +122,12 @@ def main():
             results.append(result := recovered(base, hidden, Path(folder)))
             text = "{}, diff: {}, {:.1f} s, {:.1f} s of CPU".format(*result)
             print(f"{name} from {base.name}, {hidden.players} players: {text}", flush=True)
-    right = sum(result[:2] == ("fits", "same") for result in results)
-    seconds = [result[2] for result in results]
-    print(f"{right} of {len(results)}; median {median(seconds):.1f} s, most {max(seconds):.1f} s")
+    verdicts, answers, _, seconds = zip(*results, strict=True)
+    print(
+        f"of {len(results)}, {answers.count('same')} are the same, and {verdicts.count('fits')} fit"
+    )
+    quick = sum(one < 10 for one in seconds)
+    print(f"CPU: median {median(seconds):.1f} s, most {max(seconds):.1f} s, {quick} under 10 s")
 
 
 if __name__ == "__main__":

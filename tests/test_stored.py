@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from hypothesis import given, settings
+from pytest import approx
 
 import rulespec
 from rulespec.game.generated import Engine
@@ -29,6 +30,12 @@ def test_a_table():
     assert sorted(table.seats) == ["human", "strong"]
     assert table.game.plies == rulespec.replay(VARIANT, STORED / "table-1.json").game.plies != []
     assert "was played with" in rulespec.replay("parchis", STORED / "table-1.json").fault.reason
+
+
+def test_a_table_of_odds():
+    variant = rulespec.load_variant("ur", pieces=1)
+    advice = rulespec.advise(variant, "opening", 4, strategies=[str(STORED / "odds-1.npz")])
+    assert advice.moves[0].wins == approx(rulespec.advise(variant, "opening", 4).moves[0].wins)
 
 
 def test_a_suite():

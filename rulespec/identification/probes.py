@@ -93,7 +93,9 @@ class Probes:
                 if faces[0] == 0 and 0 not in v.die and takes(-1, dice):
                     del faces[0]  # it only looks for rolls that are too high
                 known = (s.die for s in self.sources if set(s.die) == set(faces))
-                return self._set(dice=dice, die=next(known, tuple(faces)))
+                named = {"again_on": v.again_on, "enter_on": v.enter_on} if dice == 1 else {}
+                kept = {key: tuple(f for f in old if f in faces) for key, old in named.items()}
+                return self._set(dice=dice, die=next(known, tuple(faces)), **kept)
         error = quoted(self.ask(where | {"roll": _roll(v.die[0], v.dice)}).get("error"), 200)
         hint = steering_hint(self.steer)
         raise AdapterError(f"the engine refuses the opening with every roll: {error}.{hint}")

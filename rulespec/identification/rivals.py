@@ -32,12 +32,12 @@ _DETAILS = {
     "teams": ["partner_landing", "partner_moves", "partner_pairs"],
     "stacks_move": ["stack_pace", "stack_size"],
     "dice": ["sum_for"],
+    "again_on": ["again_needs", "third_six"],
 }
 #: Options whose first effect may be right only together.
 _COMPANIONS = _DETAILS | {
     "pair_landing": ["pair_fields", "entry_overrides"],
     "pair_blocks": ["pair_fields", "partner_pairs"],
-    "again_on": ["again_needs"],
     "third_six": ["third_six_recalls"],
     "play_on": ["teams"],
     "again_after": ["capture_bonus", "finish_bonus"],
@@ -53,7 +53,7 @@ _TURN |= {"doubles_play", "sum_for", "teams", "partner_moves", "play_on", *HOUSE
 _MEETING = {"safe_fields", "own_safe_fields", "safe_landing", "two_per_field", "entry_overrides"}
 _MEETING |= {"pair_blocks", "pair_landing", "pair_fields", "backward_capture", "missed_capture"}
 _MEETING |= {"seating", "start_blocks", "goal_jump", "stack_size", "stack_pace", "partner_pairs"}
-_OFF = {"tries": 1, "dice": 1}
+_OFF = {"tries": 1, "dice": 1, "again_on": ()}
 
 
 def presets_like(base: Variant) -> list[Variant]:
@@ -104,7 +104,7 @@ def changes(v: Variant, sources: list[Variant], clue: Exchange | None = None) ->
 def is_idle(v: Variant, name: str) -> bool:
     """Whether the option is about something that the variant lacks."""
     if name == "third_six_recalls":
-        return bool(v.third_six != "yard")
+        return v.third_six != "yard" or not v.again_on
     if name == "six_counts_seven":
         return 6 not in v.die and v.dice == 1  # doubles may give a 6 that no face shows
     if name == "entry":
