@@ -123,9 +123,7 @@ def main():
             text = "{}, diff: {}, {:.1f} s, {:.1f} s of CPU".format(*result)
             print(f"{name} from {base.name}, {hidden.players} players: {text}", flush=True)
     verdicts, answers, _, seconds = zip(*results, strict=True)
-    print(
-        f"of {len(results)}, {answers.count('same')} are the same, and {verdicts.count('fits')} fit"
-    )
+    print(f"of {len(results)}: {answers.count('same')} the same, {verdicts.count('fits')} fit")
     quick = sum(one < 10 for one in seconds)
     print(f"CPU: median {median(seconds):.1f} s, most {max(seconds):.1f} s, {quick} under 10 s")
 

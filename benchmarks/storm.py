@@ -5,15 +5,11 @@ optimistic value iteration at 1e-6, which is sound, and here quicker than its de
 whole processes. Usage: storm.py [SPACING], where 10 is the full board.
 """
 
-import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from timing import RULESPEC
+from timing import RULESPEC, measured
 
 STORM = """
 import json, sys, stormpy
@@ -66,23 +62,6 @@ def model(spacing):
         lines.append(f"[] turn={turn}&a0<={track}&b0<={track} -> " + "\n+ ".join(branches) + ";")
     lines += [f"[] a0>{track}|b0>{track} -> true;", "endmodule", f'label "won0" = a0>{track};']
     return "\n".join(lines)
-
-
-def measured(name, command):
-    """Its answer, its seconds, and its peak memory in MB."""
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds, memory = time.perf_counter() - began, usage.ru_maxrss / 1024
-    assert status == 0, f"{name} failed"
-    answer = json.loads(output.splitlines()[-1])
-    print(
-        f"{name}: {seconds:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), {memory:,.0f} "
-        f"MB, {answer['positions']:,} positions, player 0 wins {answer['wins'][0]:.6f}",
-        flush=True,
-    )
-    return answer["wins"][0], seconds, memory
 
 
 def storm(spacing):

@@ -1,5 +1,7 @@
 """Timing whole processes."""
 
+import json
+import os
 import subprocess
 import sys
 import time
@@ -40,3 +42,20 @@ def rulespec(*args, runs=3):
     run = repeated([*RULESPEC, *args], runs)
     assert run.code in (0, 1, 3), args
     return run.seconds, run.output
+
+
+def measured(name, command):
+    """Of a solver: player 0's chance, its seconds, and its peak memory in MB."""
+    began = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds, memory = time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
+    assert status == 0, f"{name} failed"
+    answer = json.loads(output.splitlines()[-1])
+    print(
+        f"{name}: {seconds:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), {memory:,.0f} "
+        f"MB, {answer['positions']:,} positions, player 0 wins {answer['wins'][0]:.7f}",
+        flush=True,
+    )
+    return answer["wins"][0], seconds, memory

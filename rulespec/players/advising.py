@@ -33,7 +33,7 @@ _SOLVING, _PLAYING = 16_000_000, 5_000_000_000
 #: Starting and compiling take most of the first second.
 _STARTING = 0.8
 #: For a step of more terms than this for each second, `strong` takes too long to compile.
-_LARGE_STEP = 1500
+_LARGE_STEP = 2500
 _CALL = 200  # steps that take as long as starting a job
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from rulespec.terms.native.in_place import InPlace
 
 #: Edges are kept between sweeps up to so many bytes. The others are made anew each time.
-KEPT_EDGES = 440_000_000
+KEPT_EDGES = 400_000_000
 #: The most times that one sweep comes to a state.
 MOST_ROUNDS = 8
 _SMALLEST_LAYER = 4096  # cells, roughly
