@@ -44,7 +44,7 @@ def marks(name, text):
     if "javac " in text:
         yield from (needs("javac", "java"), pytest.mark.slow)
     walks = ("designing", "testing", "identify", "oracles", "rule-books", "properties", "proofs")
-    if name.removesuffix(".md") in walks:
+    if name.removesuffix(".md") in (*walks, "odds"):
         yield pytest.mark.slow
 
 
