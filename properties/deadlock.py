@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
-import numpy as np
-
-from rulespec.engines.reachability import MOST_LISTED, listing_proof
+from rulespec.engines.efforts import MOST_LISTED
 from rulespec.engines.system import Goal
 from rulespec.game.position import canonical
 from rulespec.game.scene import Scene
@@ -119,14 +117,13 @@ class _Deadlock(Question):
             return None
         scene = explorer.model.before
         lively = Goal(is_over(scene) | any_of(map(can_move, throws_at(scene))), False)
-        dead = np.flatnonzero(
-            listing.steps_to(explorer.machine.meets(lively, listing.states())[0]) < 0
-        )
+        steps = listing.steps_to(explorer.machine.meets(lively, listing.states())[0])
+        [dead] = (steps < 0).nonzero()
         if len(dead):
             game = explorer.confirmed(listing.path_to(int(dead[0])), Condition(_is_dead, False))
             return Outcome("found", game, at_least=len(game.steps))
         self.condition = Condition(lambda _: False, False)  # a certificate has only the list
-        return Outcome("unreachable", proof=listing_proof(explorer))
+        return Outcome("unreachable", proof=explorer.listing_proof())
 
 
 @every_position(complaint=lambda _: "Nobody has won, and no piece can ever move again.")

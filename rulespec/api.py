@@ -32,7 +32,13 @@ from rulespec.players.strategies import (
     strategy,
 )
 from rulespec.players.table import Table
-from rulespec.questions.claims import Property, every_position, every_step, some_position
+from rulespec.questions.claims import (
+    Property,
+    every_position,
+    every_step,
+    some_position,
+    users_property,
+)
 from rulespec.support.budget import (
     ANSWER_TIMEOUT,
     DEFAULT_ERROR,
@@ -142,7 +148,7 @@ def check(
         raise InputError(f"the engine is z3 or hypothesis, not {engine!r}")
     if engine == "hypothesis" and certificate is not None:
         raise InputError("random games prove nothing, so they give no certificate")
-    from rulespec.questions import checker, evidence
+    from rulespec.questions import checker
 
     claims, named = _claims(rules.variant, only, properties), bool(only)
     with budget:
@@ -157,7 +163,9 @@ def check(
         except OutOfTime:
             report = checker.out_of_time(rules, claims, named)
         if certificate is not None:
-            evidence.write_certificate(report, certificate)
+            from rulespec.questions.evidence import write_certificate
+
+            write_certificate(report, certificate)
     return report
 
 
@@ -188,7 +196,6 @@ def _claims(
 ) -> list[Property]:
     from rulespec.properties import BUILT_IN
     from rulespec.questions.checker import chosen
-    from rulespec.questions.vetting import users_property
 
     extra = [users_property(claim) for claim in dict.fromkeys(own) if claim not in BUILT_IN]
     return chosen(variant, [*BUILT_IN, *extra], [only] if isinstance(only, str) else only, family)

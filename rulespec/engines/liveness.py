@@ -14,7 +14,6 @@ from rulespec.engines.proof.climbing import Climbed, Climber, Failure
 from rulespec.engines.proof.induction import Proof
 from rulespec.engines.proof.ranking import Case, Climb, Way, in_words, stages_of
 from rulespec.engines.proof.refuter import Refutation
-from rulespec.engines.reachability import listing_proof
 from rulespec.engines.search.machine import STATE
 from rulespec.engines.search.playouts import play_at_random
 from rulespec.engines.search.samples import MOST_STEPS, Sample
@@ -143,7 +142,7 @@ class Liveness:
         steps = listing.steps_to(self.is_done(listing.states()))
         if (steps < 0).any():
             return Doomed(listing.path_to(int((steps < 0).argmax())))
-        proof = listing_proof(self.explorer)
+        proof = self.explorer.listing_proof()
         return proof._replace(ranking=(_BY_LISTING,), climbs=lambda: [self._listed_climb(steps)])
 
     def _listed_climb(self, steps: Array) -> Climb:

@@ -12,6 +12,7 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from rulespec.engines.approach import approaches
+from rulespec.engines.efforts import MOST_LISTED, PLAIN_PROOF, USUAL
 from rulespec.engines.explorer import Explorer
 from rulespec.engines.planner import MANNERS, Planner
 from rulespec.engines.proof.backward import exclude_backwards
@@ -22,13 +23,12 @@ from rulespec.engines.search.arrivals import last_step
 from rulespec.engines.search.beam import STYLES, Breadth, Judgement, Style, arrival_at, digests_of
 from rulespec.engines.search.gaps import gap_to
 from rulespec.engines.search.targets import as_target, simplest
-from rulespec.engines.shortening import USUAL, Shortening
-from rulespec.engines.system import Goal, Lemma, Path, Target
+from rulespec.engines.shortening import Shortening
+from rulespec.engines.system import Goal, Path, Target
 from rulespec.support.errors import OutOfTime
 from rulespec.terms import Bool, all_of
 from rulespec.terms.graph import size_of
 
-MOST_LISTED = 4_000_000
 _TO_REPLAY = 0.004  # seconds a step, which shortening leaves for the caller
 _SHALLOW = 500  # states that are listed before anything else is tried
 _LARGE = 5000  # terms in a goal for which random play is quicker than an example from Z3
@@ -50,12 +50,6 @@ class Conclusion(NamedTuple):
 Tactic = Callable[[], Path | Proof | None]
 
 
-def listing_proof(explorer: Explorer) -> Proof:
-    listed = Lemma("the position is a listed one", explorer.listing.as_fact)
-    method = f"listing all {explorer.listing.size:,} reachable positions"
-    return Proof(method, own=(listed,), is_listing=True)
-
-
 class Reachability:
     """Can a run meet the goal? `target` is a state known to meet it, if there is one."""
 
@@ -72,7 +66,8 @@ class Reachability:
         self._given = target
         self._target: Target | None = target
         self._blocker: Example | None = None
-        self._plain: Proof | Blocked | None = None
+        #: The result of `plain_proof`, which others may have worked out ahead.
+        self.plain: Proof | Blocked | None = None
         self._proofs = ProofTactics(explorer, goal)
         self._tactics = self._plan()
         self._tactic: Tactic | None = None
@@ -141,15 +136,15 @@ class Reachability:
     # Proofs
 
     def plain_proof(self) -> Proof | None:
-        """Induction with no lemmas. It needs nothing of other questions, so threads may run it."""
-        if self._plain is None:
+        """Induction with no lemmas."""
+        if self.plain is None:
             self.explorer.budget.report("proving")
-            self._plain = self.explorer.prover.exclude(self.goal, seconds=10)
-        return self._noted(self._plain)
+            self.plain = self.explorer.prover.exclude(self.goal, PLAIN_PROOF)
+        return self._noted(self.plain)
 
     def _quick_proof(self) -> Proof | None:
         """Z3 can be slow to fail, and a search may then be quick to succeed."""
-        return self._noted(self._plain or self.explorer.prover.exclude(self.goal, 0.2))
+        return self._noted(self.plain or self.explorer.prover.exclude(self.goal, 0.2))
 
     def _proof_from_known(self) -> Proof | None:
         return self._noted(self.explorer.prover.exclude(self.goal, 2, self.explorer.known))
@@ -182,7 +177,7 @@ class Reachability:
         listing = self.explorer.listing
         listing.grow(most)
         path = listing.shortest(self.goal)
-        return listing_proof(self.explorer) if path is None and listing.complete else path
+        return self.explorer.listing_proof() if path is None and listing.complete else path
 
     def _play_at_random(self) -> Path | None:
         hit = self.explorer.playouts.first(self.goal)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import count
-from math import inf
 
 import numpy as np
 
+from rulespec.engines.efforts import ENDLESS, USUAL
 from rulespec.engines.lower_bound import LowerBound
 from rulespec.engines.planner import MANNERS, Planner
 from rulespec.engines.search.beam import STYLES
@@ -16,9 +16,6 @@ from rulespec.engines.search.targets import as_target
 from rulespec.engines.system import Path
 from rulespec.support.caching import cached
 from rulespec.terms.arrays import Array
-
-#: Efforts, in multiples of the usual one. With less than that, Z3 is not asked for a bound.
-BRIEF, USUAL, ENDLESS = 0.05, 1.0, inf
 
 # What the usual effort allows: the planner's work, the moves from listed states, Z3's seconds.
 _WORK, _LISTED, _SECONDS = 8_000_000, 500_000, 0.15

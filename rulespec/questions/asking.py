@@ -1,17 +1,17 @@
 """Asking the engines about a game. What they find is played again by the executed rules."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from math import inf
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from rulespec.engines.efforts import BRIEF, ENDLESS, PLAIN_PROOF, USUAL
 from rulespec.engines.explorer import Explorer
-from rulespec.engines.proof.induction import Proof
-from rulespec.engines.reachability import Conclusion, Reachability
-from rulespec.engines.search.machine import CHANCE
-from rulespec.engines.shortening import BRIEF, ENDLESS, USUAL
-from rulespec.engines.system import Path
+from rulespec.engines.proof.induction import Blocked, Proof
+from rulespec.engines.system import Goal, Path
 from rulespec.game.play import Game, follow
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll
@@ -19,9 +19,13 @@ from rulespec.game.ruleset import Rules
 from rulespec.game.scene import Scene
 from rulespec.model.model import Model
 from rulespec.questions.claims import Condition
+from rulespec.questions.plain_play import PlainPlay
 from rulespec.support.budget import Budget, checkpoint
 from rulespec.support.caching import cached
 from rulespec.support.errors import OutOfTime
+
+if TYPE_CHECKING:
+    from rulespec.engines.reachability import Conclusion, Reachability
 
 _EARLY_TACTICS = 5  # for a witness, before the hard questions get the rest of the time
 NEARLY_ALL = 0.95  # of the time. Witnesses are yet to be played through
@@ -64,8 +68,9 @@ class GameExplorer(Explorer):
         self.witnessing: dict[Condition, Question] = {}
         #: The games found so far.
         self.games: list[Game] = []
+        self.plain_play = PlainPlay(rules, self.model.start, seed)
 
-    def starting_at(self, position: Position[int]) -> "GameExplorer":
+    def starting_at(self, position: Position[int]) -> GameExplorer:
         """For the games from another position. It shares the compiled step."""
         other = GameExplorer(self.rules, self.budget, int(self.rng.integers(1 << 31)), position)
         other.machine.stepper = self.machine.stepper
@@ -112,22 +117,32 @@ class Question:
         self.effort = ENDLESS if shortest else effort
         #: The answer, once there is one. It is "unknown" when tactics or time have run out.
         self.outcome: Outcome | None = None
+        self._plain: Proof | Blocked | None = None
+
+    @cached
+    def goal(self) -> Goal:
+        return self.condition.goal(self.explorer.model)
 
     @cached
     def engine(self) -> Reachability:
+        from rulespec.engines.reachability import Reachability
+
         explorer = self.explorer
         target = explorer.system.exactly(tuple(self._target.flat())) if self._target else None
-        return Reachability(
-            explorer, self.condition.goal(explorer.model), target, self.short, self.effort
-        )
+        engine = Reachability(explorer, self.goal, target, self.short, self.effort)
+        engine.plain = self._plain
+        return engine
 
     def try_plain_proof(self) -> None:
         """Work that threads may do ahead. `answer` takes it up, even if it ended badly."""
         with self.explorer.budget.share():
-            self.engine.plain_proof()
+            self.explorer.budget.report("proving")
+            self._plain = self.explorer.prover.exclude(self.goal, PLAIN_PROOF)
 
     def answer(self, tactics: float = inf) -> Outcome:
         """After up to so many more tactics. If that is not all, they get a share of the time."""
+        if self.outcome is None and isinstance(self._plain, Proof):
+            self.outcome = Outcome("unreachable", proof=self._plain)
         if self.outcome is None:
             budget = self.explorer.budget
             try:
@@ -149,6 +164,8 @@ class Question:
             return Outcome("found", game, at_least=conclusion.at_least)
         blocker = None
         if conclusion.blocker:
+            from rulespec.engines.search.machine import CHANCE
+
             column = explorer.machine.column(conclusion.blocker)
             position = explorer.model.position(column.tolist())
             blocker = Blocker(position, explorer.rules.roll_at(position, int(column[CHANCE])))
@@ -188,6 +205,8 @@ def witness(explorer: GameExplorer, condition: Condition, tactics: int) -> Outco
     question = question or Question(explorer, condition, short=False, effort=0)
     try:
         known = [found for game in explorer.games if (found := meeting(game, condition))]
+        if not (known or explorer.has_machine):
+            known = list(filter(None, [explorer.plain_play.first(condition)]))
     except OutOfTime:
         return question.outcome or TIMED_OUT
     if known:

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
+from rulespec.engines.efforts import BRIEF
 from rulespec.engines.proof.induction import Proof
-from rulespec.engines.shortening import BRIEF
 from rulespec.game.memory import plain_game
 from rulespec.game.notation import position_json, position_text
 from rulespec.game.pitfalls import pitfalls
@@ -28,10 +28,8 @@ from rulespec.questions.asking import (
     witness,
 )
 from rulespec.questions.claims import Condition, Kind, Property, from_expression
-from rulespec.questions.finishing import Finishing
 from rulespec.questions.forgetting import plain_outcome
 from rulespec.questions.house_rules import HouseRuleUse, applying, use_of
-from rulespec.questions.vetting import vetting_for
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError, OutOfTime, unknown_name
 from rulespec.variants.validation import name_of
@@ -203,6 +201,8 @@ def goal_of(claim: Property) -> Condition:
 def question_for(explorer: GameExplorer, claim: Property) -> Question:
     effort = BRIEF if claim.name in explorer.rules.variant.waives else None  # seldom read
     if claim.kind is Kind.ALWAYS_POSSIBLE:
+        from rulespec.questions.finishing import Finishing
+
         return Finishing(explorer, claim.condition, effort)
     if own := claim.own_question(explorer.rules):
         return own(explorer)
@@ -225,9 +225,7 @@ def check(
     rules: Rules, claims: Sequence[Property], named: bool, budget: Budget, seed: int
 ) -> Report:
     explorer = GameExplorer(rules, budget, seed)
-    vetting = vetting_for(explorer.model, explorer.machine, budget)
-    for claim in claims:
-        vetting.vet_property(claim)
+    _vet(explorer, [claim for claim in claims if claim.condition.user_code])
     questions = [question_for(_explorer_for(claim, explorer, seed), claim) for claim in claims]
     if len(questions) == 1:
         budget.fair_share = NEARLY_ALL
@@ -237,6 +235,7 @@ def check(
             q for c, q in zip(claims, questions, strict=True) if c.name in rules.variant.waives
         ]
         order = sorted(questions, key=lambda q: (q.condition.on_step, q not in waived))
+        pool.submit(lambda: explorer.prover.range_proof)
         proofs = {q: pool.submit(q.try_plain_proof) for q in order if q.short}
         # Meanwhile the games: a won one is also the witness of most premises.
         for question in questions:
@@ -255,6 +254,15 @@ def check(
     results = list(map(result_of, claims, questions))
     results = [_with_witness(q.explorer, r) for q, r in zip(questions, results, strict=True)]
     return Report(rules, results, named, [_use(explorer, claim) for claim in applying(rules)])
+
+
+def _vet(explorer: GameExplorer, claims: Sequence[Property]) -> None:
+    if claims:
+        from rulespec.questions.vetting import vetting_for
+
+        vetting = vetting_for(explorer.model, explorer.machine, explorer.budget)
+        for claim in claims:
+            vetting.vet_property(claim)
 
 
 def _explorer_for(claim: Property, shared: GameExplorer, seed: int) -> GameExplorer:

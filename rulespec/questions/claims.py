@@ -12,11 +12,12 @@ from rulespec.game.scene import Scene
 from rulespec.game.step import Step
 from rulespec.game.vocabulary import GameExpression, parse
 from rulespec.support.errors import InputError
-from rulespec.support.plugins import traced_wrongly
-from rulespec.terms import Bool, not_
+from rulespec.support.plugins import guarded, traced_wrongly
+from rulespec.terms import Bool, is_bool, not_
 
 if TYPE_CHECKING:
     from rulespec.engines.system import Goal
+    from rulespec.game.play import Game
     from rulespec.game.ruleset import Rules
     from rulespec.game.variant import Variant
     from rulespec.model.model import Model
@@ -50,6 +51,13 @@ class Condition(NamedTuple):
         from rulespec.engines.system import Goal
 
         return Goal(self.at(model.step), self.on_step)
+
+    def ends(self, game: Game) -> bool:
+        """Whether the game's last step meets it, or else the position that the game ends in."""
+        if not game.steps:
+            return not self.on_step and bool(self.test(Scene(game.rules, game.start)))
+        last = game.steps[-1].step
+        return bool(self.test(last if self.on_step else last.after))
 
     def at(self, step: Step) -> Bool:
         """Its value for a step, or for the position before it."""
@@ -100,6 +108,25 @@ class Property(NamedTuple):
     def about(self, premise: Callable[[Any], Bool]) -> Property:
         """The same claim, which has something to say only where the premise holds."""
         return self._replace(premise=Condition(premise, self.condition.on_step))
+
+
+def users_property(claim: Property) -> Property:
+    """The claim, marked as a user's, and with a clear message for each way in which it can fail."""
+    what = f"the property {claim.name}"
+
+    def checked(condition: Condition) -> Condition:
+        def test(subject: Any) -> Bool:
+            if not is_bool(value := guarded(condition.test, what)(subject)):
+                raise InputError(f"{what} must return a condition, not {value!r}")
+            return value
+
+        return Condition(test, condition.on_step, what)
+
+    return claim._replace(
+        condition=checked(claim.condition),
+        premise=claim.premise and checked(claim.premise),
+        complaint=claim.complaint and guarded(claim.complaint, what),
+    )
 
 
 def _declared(

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from rulespec.engines.shortening import BRIEF
+from rulespec.engines.efforts import BRIEF
 from rulespec.engines.system import Target
 from rulespec.game.memory import plain_position, remembering
 from rulespec.game.notation import position_json, position_text

@@ -12,10 +12,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from rulespec.engines.efforts import MOST_LISTED
 from rulespec.engines.liveness import Doomed, Liveness
 from rulespec.engines.proof.induction import Proof, stated
 from rulespec.engines.proof_tactics import ProofTactics
-from rulespec.engines.reachability import MOST_LISTED
 from rulespec.game.play import Game, follow
 from rulespec.game.position import Position
 from rulespec.game.scene import Scene

@@ -20,11 +20,11 @@ from rulespec.game.ruleset import Rules
 from rulespec.game.scene import Scene
 from rulespec.game.throw import step
 from rulespec.model.model import Model
-from rulespec.questions.claims import Condition, Property
+from rulespec.questions.claims import Property
 from rulespec.support.budget import Budget
 from rulespec.support.caching import cached
 from rulespec.support.errors import InputError
-from rulespec.support.plugins import guarded, traced_wrongly
+from rulespec.support.plugins import traced_wrongly
 from rulespec.terms import Bool, Term, Value, all_of, as_int, bounds, is_bool, not_, pick, where
 from rulespec.terms.arrays import Array, Interpreter, in_table
 from rulespec.terms.graph import Substitution, walk
@@ -32,25 +32,6 @@ from rulespec.terms.graph import Substitution, walk
 _RANDOM_STEPS = 200
 _PATTERNS = 40
 _LARGEST = 2**62
-
-
-def users_property(claim: Property) -> Property:
-    """The claim, marked as a user's, and with a clear message for each way in which it can fail."""
-    what = f"the property {claim.name}"
-
-    def checked(condition: Condition) -> Condition:
-        def test(subject: Any) -> Bool:
-            if not is_bool(value := guarded(condition.test, what)(subject)):
-                raise InputError(f"{what} must return a condition, not {value!r}")
-            return value
-
-        return Condition(test, condition.on_step, what)
-
-    return claim._replace(
-        condition=checked(claim.condition),
-        premise=claim.premise and checked(claim.premise),
-        complaint=claim.complaint and guarded(claim.complaint, what),
-    )
 
 
 class Vetting:

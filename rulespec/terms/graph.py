@@ -61,19 +61,24 @@ class Substitution:
     ) -> None:
         self.pairs = [(old, new) for old, new in pairs if isinstance(old, Term)]
         self._rebuild = rebuild
-        # Each entry holds its key's term, so that the `id` cannot be reused.
-        self._done = {id(old): (old, new) for old, new in self.pairs}
+        self._new: dict[int, Value] = {id(old): new for old, new in self.pairs}
+        self._old: list[Term] = []  # so that no `id` is reused
 
     def __call__(self, root: Value) -> Any:
-        done = self._done
-        for term in walk([root], done):
-            args = [done[id(a)][1] if type(a) is Term else a for a in term.args]
-            if self._rebuild and args:
-                new = self._rebuild(term.op, args)
+        new, rebuild = self._new, self._rebuild
+        if type(root) is not Term or id(root) in new:
+            return new[id(root)] if type(root) is Term else root
+        order = walk([root], new)
+        self._old += order
+        for term in order:
+            args = [new[id(a)] if type(a) is Term else a for a in term.args]
+            if rebuild and args:
+                new[id(term)] = rebuild(term.op, args)
+            elif all(map(is_, args, term.args)):
+                new[id(term)] = term
             else:
-                new = term if all(map(is_, args, term.args)) else CONSTRUCTORS[term.op](*args)
-            done[id(term)] = term, new
-        return done[id(root)][1] if isinstance(root, Term) else root
+                new[id(term)] = CONSTRUCTORS[term.op](*args)
+        return new[id(root)]
 
 
 def assuming(part: Any, value: int) -> list[tuple[Value, Value]]:

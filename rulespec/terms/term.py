@@ -7,10 +7,11 @@ widths from those ranges, so nothing can overflow.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from operator import attrgetter
-from threading import Lock
+from threading import RLock
 from typing import Any, NoReturn, TypeAlias
-from weakref import WeakValueDictionary
+from weakref import ref
 from zlib import crc32
 
 from rulespec.support.budget import checkpoint
@@ -97,25 +98,40 @@ Int: TypeAlias = int | Term
 Bool: TypeAlias = bool | Term
 Value: TypeAlias = int | Term
 
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
-_interning = Lock()
+_interned: dict[tuple[Any, ...], ref[Term]] = {}
+_interning = RLock()  # proofs run in threads, and must agree on the one term
 _rank = attrgetter("rank")
 
 
+@lru_cache(1024)
+def _rank_of(op: str, name: str) -> int:
+    return crc32((op + name).encode())
+
+
+def _forget(key: tuple[Any, ...], dead: ref[Term]) -> None:
+    with _interning:
+        if _interned.get(key) is dead:
+            del _interned[key]
+
+
 def _node(op: str, args: tuple[Value, ...], span: tuple[int, int] | None, name: str = "") -> Term:
-    """The one term with these parts. `span` is its range, or None for a truth value."""
+    """The one term with these parts. `span` is its range, or None for a truth value.
+
+    Tracing spends most of its time here, which is why the table is no `WeakValueDictionary`.
+    """
     key = (op, name, span, *[id(a) if type(a) is Term else (a,) for a in args])
-    term = _interned.get(key)
-    if term is None:
-        checkpoint()
-        term = Term()
-        term.op, term.args, term.name, term.is_bool = op, args, name, span is None
-        term.low, term.high = span or (0, 1)
-        ranks = [a.rank if type(a) is Term else a for a in args]
-        term.rank = hash((crc32((op + name).encode()), *ranks))
-        with _interning:  # proofs run in threads, and must agree on the one term
-            term = _interned.setdefault(key, term)
-    return term
+    if (known := _interned.get(key)) is not None and (term := known()) is not None:
+        return term
+    checkpoint()
+    new = Term()
+    new.op, new.args, new.name, new.is_bool = op, args, name, span is None
+    new.low, new.high = span or (0, 1)
+    new.rank = hash((_rank_of(op, name), *[a.rank if type(a) is Term else a for a in args]))
+    with _interning:
+        if (known := _interned.get(key)) is not None and (term := known()) is not None:
+            return term
+        _interned[key] = ref(new, partial(_forget, key))
+    return new
 
 
 def variable(name: str, low: int, high: int) -> Int:

@@ -8,7 +8,7 @@ from rulespec.conformance.adapter import AdapterError
 from rulespec.conformance.comparison import Exchange
 from rulespec.conformance.examiner import Examiner
 from rulespec.conformance.explaining.record import Wrong
-from rulespec.engines.shortening import BRIEF
+from rulespec.engines.efforts import BRIEF
 from rulespec.game.notation import PositionReader
 from rulespec.game.play import Ply
 from rulespec.game.position import Position, canonical

@@ -1,6 +1,7 @@
 """Proofs by induction over the steps of a system."""
 
 from collections.abc import Callable, Sequence
+from threading import Lock
 from typing import NamedTuple
 
 from rulespec.engines.proof.cases import values_in
@@ -9,8 +10,7 @@ from rulespec.engines.proof.refuter import Refutation, RefutedCase, Refuter, Rep
 from rulespec.engines.proof.solver import Example
 from rulespec.engines.system import Goal, Lemma, System
 from rulespec.support.budget import Budget
-from rulespec.support.caching import cached
-from rulespec.terms import Bool, all_of, not_
+from rulespec.terms import Bool, all_of, bounds, clamp, not_
 from rulespec.terms.graph import size_of, walk
 
 _LARGE_GUESS = 300  # terms
@@ -55,11 +55,13 @@ class Prover:
         self.at_start = system.at(system.start)
         self.refuter = Refuter(system, budget)
         self.escape = system.allowed & not_(system.stays_in_range)
+        self._proving_ranges = Lock()
 
-    @cached
+    @property
     def range_proof(self) -> Reply:
         """Every other proof rests on this one: no step leaves the variables' ranges."""
-        return self.refuter.refute(self.escape, 60)
+        with self._proving_ranges:  # the refuter remembers it
+            return self.refuter.refute(self.escape, 60)
 
     def breach(self, invariant: Bool) -> Bool:
         """A step that does not keep the invariant."""
@@ -68,16 +70,24 @@ class Prover:
     def exclude(self, goal: Goal, seconds: float, lemmas: Sequence[Lemma] = ()) -> Proof | Blocked:
         """Shows that no run meets the goal, with such of the lemmas as it needs."""
         facts = [lemma.fact() for lemma in lemmas]
-        answer = self.refuter.refute(self.system.met(goal), seconds, facts)
+        is_worth_it = not goal.on_step and size_of(goal.term) <= _TERMS_A_SECOND * seconds
+        may_be_kept = is_worth_it and self.at_start(goal.term) is False
+        answer: Reply = {}
+        if facts or not (may_be_kept and self._at_ones(goal.term)):
+            answer = self.refuter.refute(self.system.met(goal), seconds, facts)
         if isinstance(answer, Refutation):
             return self.supported(Proof("induction", cases=answer.cases), answer, lemmas, seconds)
-        is_worth_it = not goal.on_step and size_of(goal.term) <= _TERMS_A_SECOND * seconds
-        if answer is not None and is_worth_it and self.at_start(goal.term) is False:
+        if answer is not None and may_be_kept:
             answer = self.refuter.refute(self.breach(not_(goal.term)), seconds, facts)
             if isinstance(answer, Refutation):
                 proof = Proof("induction", own=(stated("the claim itself", not_(goal.term)),))
                 return self.supported(proof, answer, lemmas, seconds)
         return Blocked(answer)
+
+    def _at_ones(self, term: Bool) -> bool:
+        """Whether it holds where all variables are near 1, which spares asking Z3 if it can."""
+        state = [clamp(1, *bounds(variable)) for variable in self.system.state]
+        return self.system.at(state)(term) is True
 
     def is_guess(self, fact: Bool) -> bool:
         """Whether it is about the state alone, and true at the start."""

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, cast
 
 from rulespec.engines.proof import splitting
 from rulespec.engines.proof.cases import Splitter, Subgoal, values_in
-from rulespec.engines.proof.relevance import most_relevant
 from rulespec.engines.proof.solver import Example, NoExample, solve
 from rulespec.engines.system import Split, System
 from rulespec.support.budget import Budget
@@ -65,6 +64,8 @@ class Refuter:
             broken = [index for index, fact in enumerate(facts) if not value(fact)]
             if not broken:
                 return answer
+            from rulespec.engines.proof.relevance import most_relevant  # it needs NumPy
+
             used.append(
                 broken[most_relevant(whole, answer, self._start, [facts[i] for i in broken])]
             )
