@@ -101,7 +101,7 @@ class Explorer:
         from rulespec.terms.native.kernel import Kernel
 
         holds = Kernel(self.system.state, [guess.fact() for guess in guesses])(states)
-        return list(compress(guesses, holds.all(axis=1)))
+        return list(compress(guesses, (row.all() for row in holds)))
 
     @cached
     def lemmas(self) -> list[Lemma]:

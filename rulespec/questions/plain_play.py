@@ -1,18 +1,19 @@
-"""One hasty random game on the executed rules. It meets most premises before NumPy would have loaded."""
+"""One hasty random game on the executed rules. It meets most premises before NumPy has loaded."""
 
 from collections.abc import Iterator
-from itertools import compress
+from itertools import chain, compress, islice
 from random import Random
 
-from rulespec.game.play import Game, Played, throw_at
+from rulespec.game.play import Game, Played, moves, rolls_at, throw_at
 from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 from rulespec.game.scene import Scene
 from rulespec.questions.claims import Condition
 from rulespec.support.budget import checkpoint
 
-_STEPS = 100
-_HASTE = 0.75  # how often the highest roll comes
+_STEPS, _SIDE_STEPS = 100, 300
+#: How often the highest roll comes, for the first player and for the others.
+_HASTE = 0.85, 0.4
 
 
 class PlainPlay:
@@ -25,7 +26,8 @@ class PlainPlay:
     def first(self, condition: Condition) -> Game | None:
         """The game up to where it meets the condition."""
         if condition not in self._found:
-            meeting = (game for game in self._beginnings() if condition.ends(game))
+            games = chain(self._beginnings(), islice(self._side_steps(), _SIDE_STEPS))
+            meeting = (game for game in games if condition.ends(game))
             self._found[condition] = next(meeting, None)
         return self._found[condition]
 
@@ -36,12 +38,22 @@ class PlainPlay:
                 return
             yield self._game.cut(length)
 
+    def _side_steps(self) -> Iterator[Game]:
+        """What other rolls and moves would have done, the latest first."""
+        rules, steps = self._game.rules, self._game.steps
+        for length, position in reversed(list(enumerate(played.before for played in steps))):
+            checkpoint()
+            for roll in rolls_at(rules, position):
+                for played in moves(rules, position, roll):
+                    yield self._game._replace(steps=(*steps[:length], played))
+
     def _play_on(self) -> bool:
         """With the front piece. False if the game is over."""
         rules, position, random = self._game.rules, self._game.position, self._random
         if Scene(rules, position).over:
             return False
-        roll = rules.rolls.all[-1] if random.random() < _HASTE else rules.rolls.thrown(random)
+        is_hasty = random.random() < _HASTE[position.turn > 0]
+        roll = rules.rolls.all[-1] if is_hasty else rules.rolls.thrown(random)
         throw = throw_at(rules, position, rules.dictated(position) or roll)
         choices = compress(range(len(throw.distinct)), throw.distinct)
         step = throw.play(max(choices, key=lambda n: n % rules.board.pieces, default=0))
