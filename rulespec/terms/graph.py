@@ -1,15 +1,17 @@
 """Walking and rewriting term graphs."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
-from operator import is_
+from functools import reduce
+from operator import is_, or_
 from typing import Any
 
 from rulespec.support.budget import checkpoint
 from rulespec.terms.term import CONSTRUCTORS, Bool, Term, Value, not_
 
 
-def walk(roots: Iterable[Value], known: Container[int] = ()) -> list[Term]:
-    """Every term under the roots, operands first, but for those whose `id` is known."""
+def walk(roots: Iterable[Value], known: Container[int] = (), mask: int = -1) -> list[Term]:
+    """Every term under the roots, operands first, but for those whose `id` is known, and those that
+    have no variable of the mask."""
     checkpoint()
     order: list[Term] = []
     seen: set[int] = set()
@@ -17,7 +19,9 @@ def walk(roots: Iterable[Value], known: Container[int] = ()) -> list[Term]:
     rest = iter(roots)
     while True:
         for term in rest:
-            if type(term) is Term and (key := id(term)) not in seen and key not in known:
+            if type(term) is not Term or not term.mask & mask:
+                continue
+            if (key := id(term)) not in seen and key not in known:
                 seen.add(key)
                 stack.append((term, rest))
                 rest = iter(term.args)
@@ -62,16 +66,17 @@ class Substitution:
         self.pairs = [(old, new) for old, new in pairs if isinstance(old, Term)]
         self._rebuild = rebuild
         self._new: dict[int, Value] = {id(old): new for old, new in self.pairs}
+        self._mask = -1 if rebuild else reduce(or_, (old.mask for old, _ in self.pairs), 0)
         self._old: list[Term] = []  # so that no `id` is reused
 
     def __call__(self, root: Value) -> Any:
         new, rebuild = self._new, self._rebuild
-        if type(root) is not Term or id(root) in new:
-            return new[id(root)] if type(root) is Term else root
-        order = walk([root], new)
+        if type(root) is not Term or id(root) in new or not root.mask & self._mask:
+            return new.get(id(root), root) if type(root) is Term else root
+        order = walk([root], new, self._mask)
         self._old += order
         for term in order:
-            args = [new[id(a)] if type(a) is Term else a for a in term.args]
+            args = [new.get(id(a), a) for a in term.args]
             if rebuild and args:
                 new[id(term)] = rebuild(term.op, args)
             elif all(map(is_, args, term.args)):

@@ -20,7 +20,18 @@ from rulespec.support.budget import checkpoint
 class Term:
     """A number or truth value that depends on variables."""
 
-    __slots__ = ("__weakref__", "args", "array", "high", "is_bool", "low", "name", "op", "rank")
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "array",
+        "high",
+        "is_bool",
+        "low",
+        "mask",
+        "name",
+        "op",
+        "rank",
+    )
 
     op: str
     args: tuple[Value, ...]
@@ -31,6 +42,8 @@ class Term:
     # A hash of the structure. Operands are ordered by it, so that a formula looks the same in
     # every run, and the same as its mirror image under a renaming of players or pieces.
     rank: int
+    #: A bit for each variable under it. Variables may share one.
+    mask: int
     #: Only a table has this.
     array: Any
 
@@ -101,6 +114,7 @@ Value: TypeAlias = int | Term
 _interned: dict[tuple[Any, ...], ref[Term]] = {}
 _interning = RLock()  # proofs run in threads, and must agree on the one term
 _rank = attrgetter("rank")
+_MASK_BITS = 239
 
 
 @lru_cache(1024)
@@ -126,7 +140,14 @@ def _node(op: str, args: tuple[Value, ...], span: tuple[int, int] | None, name: 
     new = Term()
     new.op, new.args, new.name, new.is_bool = op, args, name, span is None
     new.low, new.high = span or (0, 1)
-    new.rank = hash((_rank_of(op, name), *[a.rank if type(a) is Term else a for a in args]))
+    ranks, mask = [_rank_of(op, name)], 1 << _rank_of(op, name) % _MASK_BITS if name else 0
+    for arg in args:
+        if type(arg) is Term:
+            ranks.append(arg.rank)
+            mask |= arg.mask
+        else:
+            ranks.append(arg)  # type: ignore[arg-type]
+    new.rank, new.mask = hash(tuple(ranks)), mask
     with _interning:
         if (known := _interned.get(key)) is not None and (term := known()) is not None:
             return term

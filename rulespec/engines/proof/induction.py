@@ -11,11 +11,12 @@ from rulespec.engines.proof.solver import Example
 from rulespec.engines.system import Goal, Lemma, System
 from rulespec.support.budget import Budget
 from rulespec.terms import Bool, all_of, bounds, clamp, not_
-from rulespec.terms.graph import size_of, walk
+from rulespec.terms.graph import conjuncts, size_of, walk
 
 _LARGE_GUESS = 300  # terms
 #: A step on a claim with more terms than this, for each second of effort, is beyond Z3.
 _TERMS_A_SECOND = 500
+_SMALL_PART = 10  # terms
 
 
 class Proof(NamedTuple):
@@ -49,6 +50,12 @@ def stated(text: str, fact: Bool) -> Lemma:
     return Lemma(text, lambda: fact)
 
 
+def _weight(goal: Bool) -> int:
+    """Of very many small alternatives, a step touches only some, and Z3 sees no others."""
+    size = size_of(goal)
+    return size // 8 if size <= _SMALL_PART * len(conjuncts(not_(goal))) else size
+
+
 class Prover:
     def __init__(self, system: System, budget: Budget) -> None:
         self.system = system
@@ -70,7 +77,7 @@ class Prover:
     def exclude(self, goal: Goal, seconds: float, lemmas: Sequence[Lemma] = ()) -> Proof | Blocked:
         """Shows that no run meets the goal, with such of the lemmas as it needs."""
         facts = [lemma.fact() for lemma in lemmas]
-        is_worth_it = not goal.on_step and size_of(goal.term) <= _TERMS_A_SECOND * seconds
+        is_worth_it = not goal.on_step and _weight(goal.term) <= _TERMS_A_SECOND * seconds
         may_be_kept = is_worth_it and self.at_start(goal.term) is False
         answer: Reply = {}
         if facts or not (may_be_kept and self._at_ones(goal.term)):
