@@ -85,6 +85,8 @@ def main() -> NoReturn:
     # Tracing makes many small objects and few cycles; proof threads need the lock only briefly.
     gc.set_threshold(100_000, 50, 100)
     sys.setswitchinterval(0.0005)
+    if not {"conform", "identify"} & {*sys.argv}:  # users' engines would inherit it
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
     if sys.stdout is None or sys.stderr is None:  # closed by the caller
         os._exit(CLOSED_PIPE)
     if isinstance(sys.stdout, io.TextIOWrapper):

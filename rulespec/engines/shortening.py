@@ -1,6 +1,5 @@
 """Making a run to a goal shorter, and proving how short one can be."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import count
 
@@ -60,12 +59,24 @@ class Shortening:
         if not self.explorer.system.multisets:
             return
         planner, limit = self.planner, self.planner.work + effort * _WORK
-        self._attempt_until(lambda: planner.work > limit or len(self.path) <= planner.hope)
-        if effort >= USUAL and not self.is_done:
-            self._bound.tighten(self.at_least, len(self.path), _SECONDS * effort)
-            self.at_least = max(self.at_least, self._bound.at_least)
-            while planner.work < limit and not self.is_done:
+        slack = int(effort == USUAL)  # the last step takes longest to save, and often cannot be
+
+        def suffices(best: int) -> bool:
+            return planner.work > limit or len(self.path) <= max(best, self.at_least + slack)
+
+        self._attempt()
+        if effort == USUAL and not (self.is_done or suffices(planner.hope)):
+            self._tighten(effort)  # the hope may be vain
+        while not suffices(planner.hope):
+            self._attempt()
+        if effort >= USUAL and len(self.path) > self.at_least + slack:
+            self._tighten(effort)
+            while not suffices(0):
                 self._attempt()
+
+    def _tighten(self, effort: float) -> None:
+        self._bound.tighten(self.at_least, len(self.path), _SECONDS * effort)
+        self.at_least = max(self.at_least, self._bound.at_least)
 
     @cached
     def _bound(self) -> LowerBound:
@@ -101,11 +112,6 @@ class Shortening:
             path.append(self.path[last[states[index]]])
             index = last[states[index]] + 1
         return path
-
-    def _attempt_until(self, suffices: Callable[[], bool]) -> None:
-        self._attempt()
-        while not (self.is_done or suffices()):
-            self._attempt()
 
     def _attempt(self) -> None:
         """The kinds take turns, and each round is wider than the one before, up to a limit."""
