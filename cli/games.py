@@ -3,15 +3,13 @@
 import click
 
 from rulespec.cli.output import draw, plural, say, side_by_side
+from rulespec.drawing.grid import board_lines, legend, marks
 from rulespec.drawing.text import (
     LETTERS,
     Line,
     action,
-    board_lines,
     game_lines,
     house_rules_in,
-    legend,
-    marks,
     status,
     with_dice,
 )

@@ -13,14 +13,12 @@ import click
 from rulespec.cli.games import refusal_lines
 from rulespec.cli.odds import basis, chance_text
 from rulespec.cli.output import HOLDS, UNDECIDED, columns, draw, say, side_by_side
+from rulespec.drawing.grid import board_lines, legend, marks
 from rulespec.drawing.text import (
     LETTERS,
     Line,
     action,
-    board_lines,
     got_text,
-    legend,
-    marks,
     step_text,
 )
 from rulespec.game.explain import Answer, answer_at

@@ -15,8 +15,8 @@ from selenium.webdriver.common.keys import Keys
 
 import rulespec
 from rulespec.drawing.graph import rewrites
+from rulespec.drawing.grid import board_lines
 from rulespec.drawing.layout import cross, fields, point_of, wheel
-from rulespec.drawing.text import board_lines
 from rulespec.game.ruleset import Rules
 from rulespec.properties.strategies import variants
 

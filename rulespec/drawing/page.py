@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulespec.drawing.svg import Picture
-from rulespec.drawing.text import LETTERS, house_rules_in, marks, status, step_text
+from rulespec.drawing.text import LETTERS, house_rules_in, status, step_text
 from rulespec.game.notation import position_text
 from rulespec.game.play import Game, Ply
 from rulespec.game.position import Position
@@ -72,22 +72,18 @@ def _frames(
 ) -> Iterator[tuple[str, str, Position[int]]]:
     """For each step: what is drawn, its caption, and the position."""
 
-    def drawn(shown: Position[int], before: Position[int], ply: Ply, offends: bool) -> str:
-        ends = zip(*marks(game.rules, before, ply), strict=True)
-        return picture.pieces(shown) + "".join(picture.arrow(*pair, offends) for pair in ends)
-
     steps, skipped = game.steps[-MOST_STEPS:], _skipped(game)
     start = steps[0].before if steps else game.start
-    yield picture.pieces(start), f"After {skipped:,} rolls" if skipped else "The start", start
+    yield picture.layer(start), f"After {skipped:,} rolls" if skipped else "The start", start
     for played in steps:
         offends = section.offends and played is game.steps[-1]
         caption = step_text(played) + " ✗ the offending step" * offends
-        yield drawn(played.after, played.before, played.ply, offends), caption, played.after
+        yield picture.layer(played.after, played, offends), caption, played.after
     if ply := section.disputed:
         end = game.position
         move = "a pass" if ply.origin is None else f"{ply.origin} to {ply.target}"
         caption = f"{LETTERS[end.turn]} rolls {roll_text(ply.roll)}: {move} ✗ the step in dispute"
-        yield drawn(end, end, ply, True), caption, end
+        yield picture.layer(end, ply, True), caption, end
 
 
 def _skipped(game: Game) -> int:

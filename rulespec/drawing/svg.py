@@ -4,9 +4,11 @@ import math
 from collections import defaultdict
 from html import escape
 
+from rulespec.drawing.grid import marks
 from rulespec.drawing.layout import Field, Key, Point, edges, fields, layout_of, occupants, point_of
 from rulespec.drawing.text import LETTERS
 from rulespec.game.notation import position_text
+from rulespec.game.play import Played, Ply
 from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 
@@ -21,13 +23,14 @@ class Picture:
 
     def __init__(self, rules: Rules) -> None:
         self.board, self.fields = rules.board, fields(rules)
-        self.layout = layout_of(rules)
+        self.rules, self.layout = rules, layout_of(rules)
 
     def _at(self, key: Key) -> Point:
         x, y = point_of(self.board, self.layout, key)
         return round(x * _UNIT, 1), round(y * _UNIT, 1)
 
     def framed(self, content: str, label: str) -> str:
+        """A whole `<svg>`: the empty board with its legend and styles, and layers on top."""
         xs, ys = zip(*map(self._at, self.fields), strict=True)
         margin = _UNIT * 0.8
         x, y = round(min(xs) - margin), round(min(ys) - margin)
@@ -37,10 +40,10 @@ class Picture:
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" '
             f'role="img" aria-label="{escape(label)}" '
             'font-family="sans-serif" text-anchor="middle">\n'
-            f'<rect {box} rx="16" fill="#faf6ec"/>\n{self._board()}{content}</svg>\n'
+            f'<rect {box} rx="16" fill="#faf6ec"/>\n{self.empty()}{content}</svg>\n'
         )
 
-    def _board(self) -> str:
+    def empty(self) -> str:
         ring = [self._at(("ring", 0, number)) for number in range(self.board.ring)]
         lines = "".join("M{} {}L{} {}".format(*ring[a], *ring[b]) for a, b in edges(self.board))
         path = f'<path d="{lines}" fill="none" stroke="#bbb" stroke-width="4"/>\n'
@@ -61,7 +64,17 @@ class Picture:
         outline = f'<{shape} fill="#fff" stroke="{colour}" stroke-width="{width}"{dashes}/>'
         return outline + (_text(x, y, label, colour, 16) if label else "") + "\n"
 
-    def pieces(self, position: Position[int]) -> str:
+    def layer(
+        self, position: Position[int], played: Played | Ply | None = None, offends: bool = False
+    ) -> str:
+        """The pieces, and a step to or from the position, or a ply that is claimed there."""
+        if played is None:
+            return self._pieces(position)
+        before, ply = (position, played) if isinstance(played, Ply) else (played.before, played.ply)
+        ends = zip(*marks(self.rules, before, ply), strict=True)
+        return self._pieces(position) + "".join(self._arrow(*pair, offends) for pair in ends)
+
+    def _pieces(self, position: Position[int]) -> str:
         drawn, standing = [], defaultdict[Point, list[int]](list)
         for key, owners in occupants(self.board, position).items():
             standing[self._at(key)] += owners  # all finishes may lie on one point
@@ -80,7 +93,7 @@ class Picture:
                 )
         return "\n".join(drawn)
 
-    def arrow(self, origin: Key, target: Key, offends: bool) -> str:
+    def _arrow(self, origin: Key, target: Key, offends: bool) -> str:
         """From the field that a piece left to the one it reached. An offence is doubly ringed."""
         (x0, y0), (x1, y1) = self._at(origin), self._at(target)
         ink = f'fill="none" stroke="{"#b00020" if offends else "#222"}" stroke-width="3"'
@@ -100,6 +113,8 @@ def _text(x: float, y: float, text: str, colour: str, size: int) -> str:
     return f'<text x="{x}" y="{y}" dy=".35em" {style}>{text}</text>'
 
 
-def position_svg(rules: Rules, position: Position[int]) -> str:
+def position_svg(
+    rules: Rules, position: Position[int], played: Played | Ply | None = None, offends: bool = False
+) -> str:
     picture = Picture(rules)
-    return picture.framed(picture.pieces(position), position_text(position))
+    return picture.framed(picture.layer(position, played, offends), position_text(position))
