@@ -7,7 +7,6 @@ import click
 from rulespec.cli.findings import show_comparison
 from rulespec.cli.output import draw, heading, plural, say
 from rulespec.conformance.comparison import Exchange, Judge
-from rulespec.conformance.explaining.wording import setting_text
 from rulespec.conformance.findings import Finding
 from rulespec.conformance.mismatches import Cause, causes
 from rulespec.conformance.reporting import title
@@ -17,6 +16,7 @@ from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
 from rulespec.identification.inquiry import Identity, changes
 from rulespec.identification.rivals import presets_like
+from rulespec.variants.naming import setting_text
 
 _ASSUMED = {
     "odds": "the odds of the faces",

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
-from rulespec.conformance.explaining.wording import setting_text
 from rulespec.conformance.findings import Conformance, Finding
 from rulespec.game.notation import compact, counter_texts, position_text
 from rulespec.game.rolls import roll_text
 from rulespec.game.rule import listed
+from rulespec.variants.naming import setting_text
 
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 

@@ -52,14 +52,25 @@ class Entry(NamedTuple):
         return f"{self.table}.{self.name}"
 
 
+class Basis(NamedTuple):
+    """What a variant was made from."""
+
+    #: The preset or the file, as it was named.
+    source: str
+    bundles: tuple[str, ...]
+    #: What the source holds.
+    values: dict[str, Any]
+
+
 class Variant:
     """Each option, table and house key is an attribute, beside `name` and `description`.
 
-    `sources` says in which file each house rule was written, for messages.
+    `sources` says in which file each house rule was written, for messages. `basis` is for its
+    full name. Neither has a part in what the variant is.
     """
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        empty = {"name": "", "description": "", **dict.fromkeys(HOUSE_KEYS)}
+        empty = {"name": "", "description": "", "basis": None, **dict.fromkeys(HOUSE_KEYS)}
         vars(self).update({**empty, **{table: {} for table in (*TABLES, "sources")}, **values})
 
     if TYPE_CHECKING:
@@ -76,7 +87,7 @@ class Variant:
         return f"Variant({', '.join(f'{key}={value!r}' for key, value in self._values().items())})"
 
     def _values(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "sources"}
+        return {key: value for key, value in vars(self).items() if key not in ("sources", "basis")}
 
     def located(self, table: str, name: str = "", part: str = "") -> str:
         """Where an entry of a table, or a house key, is written, to begin a message with."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rulespec.game.rules import OPTIONS
-from rulespec.game.variant import HOUSE_KEYS, RULE_TABLES, TABLES, Entry, Variant
+from rulespec.game.variant import HOUSE_KEYS, RULE_TABLES, TABLES, Basis, Entry, Variant
 from rulespec.support.errors import InputError, quoted, unknown_name
 from rulespec.support.files import PathLike, read_text
 from rulespec.variants.validation import by_key, check_consistent, checked_value, key_of, name_of
@@ -28,7 +28,7 @@ _SELDOM = [
     *(name for name, option in OPTIONS.items() if option.structural),
     *(key for key in (*RULE_TABLES, "counters", *HOUSE_KEYS) if key not in ("forbid", "prefer")),
 ]
-_DRAWING = ("coordinates", "goal_coordinates")
+DRAWING_KEYS = ("coordinates", "goal_coordinates")
 
 Overlay = dict[str, Any]
 VariantLike = Variant | PathLike
@@ -50,9 +50,11 @@ def load_variant(
 
 
 def varied(source: VariantLike, bundles: Iterable[str], options: Mapping[str, Any]) -> Variant:
-    values = vars(source) if isinstance(source, Variant) else _resolved(source, Path(), ())
+    values = vars(source) if isinstance(source, Variant) else _loaded(source)
     for name in bundles:
         values = overlaid(values, bundle(name))
+        if basis := values["basis"]:
+            values["basis"] = basis._replace(bundles=(*basis.bundles, name_of(name)))
     base, others = Variant(dict(values)), {}
     for name, value in options.items():
         entry = None if key_of(name) in (*OPTIONS, *TABLES, *HOUSE_KEYS) else house_rule(base, name)
@@ -103,7 +105,7 @@ def checked_layer(raw: Mapping[str, Any]) -> Overlay:
     if layer.get("seating"):
         layer.setdefault("players", len(layer["seating"]))
     if "paths" in layer:  # the base's picture is of another board
-        layer = {key: OPTIONS[key].default for key in _DRAWING} | layer
+        layer = {key: OPTIONS[key].default for key in DRAWING_KEYS} | layer
     if seats := len(layer.get("paths", ())):
         layer = {"seats": seats, "spacing": 1, "track": None, "players": seats} | layer
     return layer
@@ -179,7 +181,7 @@ def rule_changes(variant: Variant, stored: Mapping[str, Any]) -> str:
     return ", ".join(
         f"no {key}" if value is None and key in _SELDOM else f"{key} = {quoted(value)}"
         for key, value in theirs.items()
-        if key not in _DRAWING and _effect(key, ours.get(key)) != _effect(key, value)
+        if key not in DRAWING_KEYS and _effect(key, ours.get(key)) != _effect(key, value)
     )
 
 
@@ -190,6 +192,12 @@ def _effect(key: str, value: Any) -> Any:
     entries = {name: e if isinstance(e, dict) else {"when": e} for name, e in value.items()}
     rules = {name: entry | {"says": ""} for name, entry in entries.items()}
     return list(rules.items()) if key in ("jump", "prefer", "send") else rules
+
+
+def _loaded(source: PathLike) -> Overlay:
+    values, name = _resolved(source, Path(), ()), os.fspath(source)
+    name = name_of(name) if name_of(name) in preset_names() else name
+    return values | {"basis": Basis(name.encode(errors="replace").decode(), (), values)}
 
 
 def _resolved(source: PathLike, folder: Path, chain: tuple[Path, ...]) -> Overlay:

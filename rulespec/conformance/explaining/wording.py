@@ -1,15 +1,12 @@
 """A diagnosis in sentences."""
 
-import shlex
-from typing import Any
-
 from rulespec.conformance.explaining.evidence import Fit, View
 from rulespec.conformance.explaining.record import Record
 from rulespec.conformance.explaining.suspects import HOUSE_RULE, Deviation, Suspect
 from rulespec.game.lapses import counters_of, sentence
-from rulespec.game.notation import compact
 from rulespec.game.rule import listed
 from rulespec.game.ruleset import Rules
+from rulespec.variants.naming import setting_text
 
 _HOUSE_RULES = {
     "forbid": "It forbids moves that the rules allow.",
@@ -20,22 +17,6 @@ _HOUSE_RULES = {
     "jump": "It takes the piece on to `{to}`.",
     "send": "It puts a piece for which `{when}` holds on progress {to}.",
 }
-
-
-def setting_text(options: dict[str, Any]) -> str:
-    """The options as they are typed on the command line."""
-
-    def typed(value: Any) -> str:
-        return "unset" if value is None else value if isinstance(value, str) else _inline(value)
-
-    return " ".join(f"--set {shlex.quote(f'{key}={typed(v)}')}" for key, v in options.items())
-
-
-def _inline(value: Any) -> str:
-    """As TOML on one line, for which its writer has no call. The rest of it is like JSON."""
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{compact(str(k))}={_inline(v)}" for k, v in value.items()) + "}"
-    return compact(value)
 
 
 def explanation(rules: Rules, suspect: Suspect) -> str:

@@ -1,0 +1,11 @@
+"""What people call the players. Positions and JSON number them from 0."""
+
+from collections.abc import Iterable
+
+LETTERS = "ABCDEFGH"
+
+
+def side_name(side: Iterable[int]) -> str:
+    """Such as `B`, or `A and C`."""
+    *others, last = (LETTERS[player] for player in side)
+    return f"{', '.join(others)} and {last}" if others else last
