@@ -68,7 +68,7 @@ if TYPE_CHECKING:
     from rulespec.players.comparing import Survey, Versus
     from rulespec.players.simulation import Simulation
     from rulespec.players.solving import Solution
-    from rulespec.questions.checker import Report
+    from rulespec.questions.checker import Decided, Report
     from rulespec.questions.differ import Difference
     from rulespec.questions.finder import Search
     from rulespec.questions.sweep import Sweep
@@ -141,8 +141,12 @@ def check(
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     progress: Progress | None = None,
+    decided: Decided | None = None,
 ) -> Report:
-    """Decides the built-in properties, the variant's own, and `properties`; or `only` some."""
+    """Decides the built-in properties, the variant's own, and `properties`; or `only` some.
+
+    `decided` is called with a property and its verdict as soon as the prover knows it.
+    """
     budget, rules = Budget(timeout, progress), Rules(load_variant(variant))
     if engine not in ("z3", "hypothesis"):
         raise InputError(f"the engine is z3 or hypothesis, not {engine!r}")
@@ -159,7 +163,7 @@ def check(
                 from rulespec.properties.sampling import sample
 
                 return sample(rules, claims, named, budget, seed, cases)
-            report = checker.check(rules, claims, named, budget, seed)
+            report = checker.check(rules, claims, named, budget, seed, decided)
         except OutOfTime:
             report = checker.out_of_time(rules, claims, named)
         if certificate is not None:

@@ -44,3 +44,12 @@ def test_a_full_name_has_only_what_was_changed():
     off = rulespec.load_variant(swap, **{rule.name: "off"})
     assert full_name(off).endswith(f" --set {rule.key}=off")
     assert typed_again(full_name(off)) == off
+
+
+def test_each_verdict_is_told_once_as_it_is_decided():
+    told = []
+    variant = rulespec.load_variant(players=2, pieces=2, own_landing="capture")
+    only = ["no-self-capture", "winnable", "no-deadlock", "turn-order"]
+    report = rulespec.check(variant, only=only, decided=lambda p, v: told.append((p.name, v)))
+    assert sorted(told) == sorted((r.property.name, r.verdict) for r in report.results)
+    assert {verdict for _, verdict in told} == {"proved", "violated"}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from math import inf
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -115,9 +115,21 @@ class Question:
         self.explorer, self.condition, self.short, self._target = explorer, condition, short, target
         effort = (USUAL if short else BRIEF) if effort is None else effort
         self.effort = ENDLESS if shortest else effort
-        #: The answer, once there is one. It is "unknown" when tactics or time have run out.
-        self.outcome: Outcome | None = None
+        #: Hears of the answer as soon as it is known: maybe on another thread, and more than once.
+        self.listener: Callable[[Outcome], None] = lambda _: None
+        self._outcome: Outcome | None = None
         self._plain: Proof | Blocked | None = None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """The answer, once there is one. It is "unknown" when tactics or time have run out."""
+        return self._outcome
+
+    @outcome.setter
+    def outcome(self, outcome: Outcome | None) -> None:
+        self._outcome = outcome
+        if outcome:
+            self.listener(outcome)
 
     @cached
     def goal(self) -> Goal:
@@ -138,6 +150,8 @@ class Question:
         with self.explorer.budget.share():
             self.explorer.budget.report("proving")
             self._plain = self.explorer.prover.exclude(self.goal, PLAIN_PROOF)
+        if isinstance(self._plain, Proof):
+            self.listener(Outcome("unreachable", proof=self._plain))
 
     def answer(self, tactics: float = inf) -> Outcome:
         """After up to so many more tactics. If that is not all, they get a share of the time."""

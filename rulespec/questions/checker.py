@@ -1,9 +1,10 @@
 """`check`: deciding properties."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from rulespec.engines.efforts import BRIEF
@@ -35,6 +36,8 @@ from rulespec.support.errors import InputError, OutOfTime, unknown_name
 from rulespec.variants.validation import name_of
 
 Verdict = Literal["proved", "violated", "unknown"]
+#: Is told each property's verdict once, as soon as it is known, and maybe on another thread.
+Decided = Callable[[Property, Verdict], None]
 
 _WITNESS_TACTICS = 11
 
@@ -222,11 +225,18 @@ def provers(budget: Budget) -> Iterator[ThreadPoolExecutor]:
 
 
 def check(
-    rules: Rules, claims: Sequence[Property], named: bool, budget: Budget, seed: int
+    rules: Rules,
+    claims: Sequence[Property],
+    named: bool,
+    budget: Budget,
+    seed: int,
+    decided: Decided | None = None,
 ) -> Report:
     explorer = GameExplorer(rules, budget, seed)
     _vet(explorer, [claim for claim in claims if claim.condition.user_code])
     questions = [question_for(_explorer_for(claim, explorer, seed), claim) for claim in claims]
+    if decided:
+        _announce(claims, questions, decided)
     if len(questions) == 1:
         budget.fair_share = NEARLY_ALL
     with provers(budget) as pool:
@@ -256,6 +266,23 @@ def check(
     return Report(rules, results, named, [_use(explorer, claim) for claim in applying(rules)])
 
 
+def _announce(claims: Sequence[Property], questions: Sequence[Question], decided: Decided) -> None:
+    untold = {claim.name: claim for claim in claims}
+
+    def tell(name: str, outcome: Outcome) -> None:
+        if claim := untold.pop(name, None):
+            decided(claim, _verdict_of(claim, outcome))
+
+    for claim, question in zip(claims, questions, strict=True):
+        question.listener = partial(tell, claim.name)
+
+
+def _verdict_of(claim: Property, outcome: Outcome) -> Verdict:
+    if outcome.verdict == "unknown":
+        return "unknown"
+    return "proved" if (outcome.verdict == "found") == claim.sometimes else "violated"
+
+
 def _vet(explorer: GameExplorer, claims: Sequence[Property]) -> None:
     if claims:
         from rulespec.questions.vetting import vetting_for
@@ -280,19 +307,20 @@ def _use(explorer: GameExplorer, claim: Property) -> HouseRuleUse:
 def result_of(claim: Property, question: Question) -> Result:
     explorer = question.explorer
     outcome = plain_outcome(explorer.rules, question.answer())
-    result = Result(claim, "unknown", explorer.rules.variant.waives.get(claim.name))
+    result = Result(
+        claim, _verdict_of(claim, outcome), explorer.rules.variant.waives.get(claim.name)
+    )
     if outcome.verdict == "unknown":
         return result._replace(blocker=outcome.blocker, timed_out=outcome.timed_out)
     if outcome.proof:
         result = result._replace(proof=outcome.proof, excluded=question.condition)
     if outcome.verdict == "found":
-        verdict: Verdict = "proved" if claim.sometimes else "violated"
         return result._replace(
-            verdict=verdict, game=outcome.game, shortest=outcome.shortest, at_least=outcome.at_least
+            game=outcome.game, shortest=outcome.shortest, at_least=outcome.at_least
         )
     if claim.sometimes:
-        return result._replace(verdict="violated", game=Game(explorer.rules, explorer.model.start))
-    return result._replace(verdict="proved")
+        return result._replace(game=Game(explorer.rules, explorer.model.start))
+    return result
 
 
 def _with_witness(explorer: GameExplorer, result: Result) -> Result:
