@@ -1,12 +1,11 @@
-"""Fits the weights of `expert` by natural policy gradient, and prints their table.
+"""Fits the weights of `expert`, and prints their table. It takes about four minutes on one core.
 
-The learner draws its moves by the softmax of their scores. For each game we add up how the features
-of the moves drawn differ from those expected. A regression of the wins on these sums gives the
-direction in which to change the weights. It starts from the present weights.
+In each match, `strong` plays as player 0, and some of its choices are kept. Each move of those is
+played out a number of times with the same dice, for some rounds, and a simple model of who wins
+judges where that ends. The weights are a regression of these chances on the moves' features.
 """
 
-import argparse
-import sys
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,128 +13,199 @@ import rulespec
 from rulespec.game.ruleset import Rules
 from rulespec.model.model import Model
 from rulespec.players.expert import WEIGHTS, Outlook
-from rulespec.players.strategies import resolved
-from rulespec.terms import highest, pick
+from rulespec.players.strategies import resolved, strong
+from rulespec.terms import any_of, highest, pick, variable, where
+from rulespec.terms.graph import Substitution
 from rulespec.terms.native.kernel import Kernel
 
-#: Each match: a preset, its changed options, the opponents, and the games in a round.
+#: A preset, its players, the opponents, how many choices are studied, and how much it counts.
 MATCHES = [
-    ("classic", {}, "random", 80_000),
+    ("classic", 4, "random", 300_000, 10),
+    ("classic", 4, "strong", 300_000, 6),
+    ("classic", 2, "strong", 30_000, 1),
+    ("dont-be-angry", 4, "strong", 20_000, 0.5),
+    ("ur", 2, "strong", 20_000, 0.3),
+    ("ludo-app", 4, "strong", 20_000, 0.3),
+    ("parchis", 4, "strong", 20_000, 0.3),
+    ("danish", 4, "strong", 20_000, 0.3),
+    ("nigerian-ludo", 4, "strong", 15_000, 0.2),
+    ("petits-chevaux", 4, "strong", 20_000, 0.2),
 ]
-NAMES = list(WEIGHTS)
-#: How far a weight, and its change with a level, may be expected to be off.
-DOUBT = (0.4, 0.1, 0.1)
-MEMORY = 0.8
+PLAYOUTS, ROLLS_A_PLAYER = 16, 10
+#: Where the regression starts. Other weights start at 0.
+GUESS = {"progress": 1, "delay": -1, "risk passed": 1, "rivals": -0.6, "danger": -0.6, "prey": 0.3}
+GUESS |= {"extra roll": 1, "bonus": 1, "dice left": 1, "idle faces": -1}
+#: How firmly a weight, and its changes with the levels, are held to the guess.
+FIRMNESS = (0.003, 0.3, 0.3)
+#: Moves count the less, the further they are behind the best. This is the scale, in fields.
+TEMPERATURE = 1
 
 
 class Match:
-    """Many games at once. The rules run natively, and the features only where there is a choice."""
+    """Many games at once. A table has a column for each game, and a row for each number."""
 
-    def __init__(self, preset, options, opponent, games):
-        model = Model(Rules(rulespec.load_variant(preset, **options)))
-        self.name, self.games = f"{preset} {opponent}", games
-        self.system, self.board = system, board = model.system, model.rules.board
-        steps, inputs = model.throw.steps(), [*system.state, system.chance]
-        listed = [step.listed for step in steps]
-        best = highest(listed, [resolved(opponent).scored(step) for step in steps])
-        self.moves = Kernel(inputs, [system.actor, *listed, *best])
-        won = [model.step.after.won(player) for player in board.players]
-        seat = rulespec.terms.variable("seat", 0, len(won) - 1)
-        ends = [sum(won) > 0, pick(seat, won)]
-        self.step = Kernel([*inputs, system.choice, seat], [*system.successor, *ends])
-        features = [list(Outlook(step).features()) for step in steps]
-        amounts = [feature.amount for row in features for feature in row]
-        self.features = Kernel(inputs, [*Outlook(steps[0]).levels, *amounts])
-        self.rows = [NAMES.index(feature.name) for feature in features[0]]
-        self.units = np.array([feature.unit for feature in features[0]], np.float32)
-        for kernel in (self.moves, self.step, self.features):
-            kernel.compile()
+    def __init__(self, preset, players, opponent, random):
+        model = Model(Rules(rulespec.load_variant(preset, players=players)))
+        self.system, self.board, self.random = model.system, model.rules.board, random
+        system, steps = model.system, model.throw.steps()
+        inputs, listed = [*system.state, system.chance], [step.listed for step in steps]
+        policies = [strong.scored, *[resolved(opponent).scored] * (players - 1)]
+        scores = [pick(system.actor, [score(step) for score in policies]) for step in steps]
+        lots = [variable(f"lot{number}", 0, 127) for number in range(len(steps))]
+        choice = 0
+        for number, is_best in enumerate(highest(highest(listed, scores), lots)):
+            choice = where(is_best, number, choice)
+        is_over = any_of(map(model.before.won, self.board.players))
+        after = [where(is_over, *pair) for pair in zip(system.state, system.successor, strict=True)]
+        self.plays = Kernel(
+            [*inputs, *lots], list(map(Substitution([(system.choice, choice)]), after))
+        )
+        self.moves = Kernel([*inputs, system.choice], after)
+        self.listed = Kernel(inputs, [ok & (system.actor == 0) for ok in listed])
+        self.won = Kernel(system.state, list(map(model.before.won, self.board.players)))
+        outlook = Outlook(model.step)
+        self.features = list(outlook.features())
+        amounts = [feature.amount for feature in self.features]
+        self.amounts = Kernel([*inputs, system.choice], [*outlook.levels, *amounts])
 
-    def play(self, weights, temperature, random):
-        """For each game: whether the learner won, and its sum for each weight."""
-        odds = self.system.odds
+    def dice(self, games):
+        """A roll, and lots that break ties."""
+        odds, lots = self.system.odds, len(self.system.choices)
         chances = np.repeat(list(odds), list(odds.values())).astype(np.int8)
-        state = np.repeat(np.array(self.system.start, np.int8)[:, None], self.games, axis=1)
-        game = np.arange(self.games)
-        seat = (game % len(self.board.players)).astype(np.int8)
-        wins, sums = np.zeros(self.games), np.zeros((self.games, len(self.rows), 3), np.float32)
-        is_on = np.ones(self.games, bool)
-        while is_on.sum() > self.games // 1000:
-            table = np.vstack([state, chances[random.integers(len(chances), size=len(game))]])
-            moves = self.moves(table)
-            listed, best = np.split(moves[1:], 2)
-            choice = drawn(best, random)
-            asked = np.flatnonzero(is_on & (moves[0] == seat) & (listed.sum(0, np.int8) > 1))
-            if len(asked):
-                view = table.take(asked, 1), listed.take(asked, 1)
-                choice[asked], surprise = self.choose(*view, weights / temperature, random)
-                sums[game[asked]] += surprise
-            after = self.step(np.vstack([table, choice, seat]))
-            state, ends = after[:-2], is_on & (after[-2] > 0)
-            wins[game[ends]] = after[-1][ends]
-            is_on &= ~ends
-            if is_on.mean() < 0.8:
-                state, game, seat, is_on = (
-                    a.compress(is_on, -1) for a in (state, game, seat, is_on)
-                )
-        whole = np.zeros((self.games, *weights.shape), np.float32)
-        whole[:, self.rows] = sums * self.units[:, None]
-        return wins, whole.reshape(self.games, -1)
+        rolls = chances[self.random.integers(len(chances), size=games)]
+        drawn = np.frombuffer(self.random.bytes(lots * games), np.int8) & 127
+        return np.vstack([rolls, drawn.reshape(lots, games)])
 
-    def choose(self, table, listed, weights, random):
-        found = self.features(table)
-        levels = found[:3].astype(np.float32)
-        amounts = found[3:].reshape(len(listed), len(self.rows), -1).astype(np.float32)
-        factors = (weights[self.rows] * self.units[:, None]).astype(np.float32) @ levels
-        scores = np.where(listed > 0, np.einsum("cfn,fn->cn", amounts, factors), -np.inf)
-        shares = np.exp(scores - scores.max(0))
-        shares /= shares.sum(0)
-        choice = drawn(shares, random)
-        shares[choice, np.arange(len(choice))] -= 1
-        surprise = -np.einsum("cfn,cn->fn", amounts, shares)
-        return choice, (surprise[:, None] * levels).transpose(2, 0, 1)
+    def sample(self, games):
+        """Positions from all stages of games, and who won in the end."""
+        state = np.repeat(np.array(self.system.start, np.int8)[:, None], games, axis=1)
+        game, winners, kept = np.arange(games), np.full(games, -1), []
+        while len(game) > games // 1000:
+            chosen = np.flatnonzero(self.random.random(len(game)) < 0.5)
+            kept.append((state[:, chosen], game[chosen]))
+            for _ in range(7):
+                state = self.plays(np.vstack([state, self.dice(len(game))]))
+            won = self.won(state)
+            ended = won.any(0)
+            winners[game[ended]] = won[:, ended].argmax(0)
+            state, game = state.compress(~ended, 1), game[~ended]
+        states, winners = np.hstack([s for s, _ in kept]), winners[np.hstack([g for _, g in kept])]
+        order = self.random.permutation(np.flatnonzero(winners >= 0))
+        return states.take(order, 1), winners[order]
 
+    def played_out(self, judge, table, owner):
+        """Player 0's chance after each move. The moves of one `owner` get the same dice."""
+        after, chances, owner = self.moves(table), 0, owner - owner[0]
+        for _ in range(PLAYOUTS):
+            state = after
+            for _ in range(ROLLS_A_PLAYER * len(self.board.players)):
+                state = self.plays(np.vstack([state, self.dice(owner[-1] + 1).take(owner, 1)]))
+            won = self.won(state)
+            chances += np.where(won.any(0), won[0], judge.chances(state)[0]) / PLAYOUTS
+        return chances
 
-def drawn(shares, random):
-    """For each column, a row, with chances in proportion to its entries."""
-    left = random.random(shares.shape[1], np.float32) * shares.sum(0, shares.dtype)
-    choice = np.zeros(len(left), np.int8)
-    for row in shares[:-1]:
-        left -= row
-        choice += left >= 0
-    return choice
-
-
-def evidence(match, weights, temperature, random):
-    """The normal equations of one round. A field is worth more in one game than in another, so
-    the sums are first scaled to chances of winning."""
-    wins, sums = match.play(weights, temperature, random)
-    print(f"{match.name} {wins.mean():.1%}", end="; ", file=sys.stderr, flush=True)
-    luck, judged = wins - wins.mean(), sums @ weights.ravel()
-    scale = max(0, judged @ luck / (judged @ judged))
-    sums = sums * np.float32(scale / wins.std())
-    return sums.T @ sums, sums.T @ luck / wins.std()
+    def study(self, choices):
+        states, winners = self.sample(max(15_000, choices * 2 // 5))
+        judge = Judge(self.board, states, winners)
+        table = np.vstack([states, self.dice(len(winners))[0]])
+        listed = self.listed(table)
+        asked = np.flatnonzero(listed.sum(0) > 1)[:choices]
+        owner, choice = np.nonzero(listed[:, asked].T)
+        table = np.vstack([table[:, asked[owner]], choice.astype(np.int8)])
+        starts = np.flatnonzero(np.diff(owner, prepend=-1))
+        cuts = starts[4000::4000]  # so that a batch stays in the processor's cache
+        batches = zip(np.split(table, cuts, axis=1), np.split(owner, cuts), strict=True)
+        chances = np.hstack([self.played_out(judge, *batch) for batch in batches])
+        levels, amounts = np.split(self.amounts(table).astype(np.float32), [3])
+        rows = np.zeros((len(WEIGHTS), 3, len(owner)), np.float32)
+        for feature, amount in zip(self.features, amounts, strict=True):
+            rows[list(WEIGHTS).index(feature.name)] = amount * feature.unit * levels
+        return Study(rows.reshape(-1, len(owner)), chances.astype(np.float32), owner, starts)
 
 
-def fitted(matches, rounds, temperature, seed):
-    """Old rounds count less and less. What the games say little about stays as it was."""
-    random, weights = np.random.default_rng(seed), np.array(list(WEIGHTS.values()), float)
-    prior = np.tile(1 / np.array(DOUBT) ** 2, len(weights))
-    first, left, right = weights.ravel(), 0, 0
-    for _ in range(rounds):
-        found = [evidence(match, weights, temperature, random) for match in matches]
-        left = MEMORY * left + sum(one for one, _ in found)
-        right = MEMORY * right + sum(other for _, other in found)
-        weights = np.linalg.solve(left + np.diag(prior), right + prior * first).reshape(-1, 3)
-        print(file=sys.stderr)
-    return weights
+class Judge:
+    """Who wins: a softmax of each player's sum over its pieces, from a table fitted by AdaGrad."""
+
+    def __init__(self, board, states, winners, batch=1000):
+        self.board, players = board, np.arange(len(board.players))[:, None]
+        #: By whether it is player 0's, by its pieces in the goal, and by place.
+        self.table = np.zeros(2 * (board.pieces + 1) * (board.last + 1))
+        squares = 1.0
+        for number, rate in enumerate(np.linspace(0.3, 0, 3000)):
+            some = np.arange(number * batch, (number + 1) * batch) % len(winners)
+            state = states.take(some, 1)
+            errors = (winners[some] == players) - self.chances(state)
+            each = np.repeat(errors, board.pieces, axis=0).ravel()
+            slope = np.bincount(self._cells(state).ravel(), each, len(self.table))
+            squares += slope**2
+            self.table += rate * slope / np.sqrt(squares)
+
+    def _cells(self, state):
+        board, players = self.board, len(self.board.players)
+        places = state[: players * board.pieces].reshape(players, board.pieces, -1)
+        kind = (places > board.track).sum(1)
+        kind[0] += board.pieces + 1
+        return kind[:, None] * (board.last + 1) + places
+
+    def chances(self, state):
+        odds = np.exp(self.table[self._cells(state)].sum(1))
+        return odds / odds.sum(0)
+
+
+class Study(NamedTuple):
+    """A column for each move: the factor of each weight, its chance, and its choice's number."""
+
+    rows: np.ndarray
+    chances: np.ndarray
+    owner: np.ndarray
+    #: The first column of each choice.
+    starts: np.ndarray
+
+    def summed(self, values):
+        """Over the moves of each choice."""
+        return np.add.reduceat(values, self.starts, axis=-1).take(self.owner, -1)
+
+    @property
+    def openness(self):
+        """A field counts for little in a game that is all but decided."""
+        mean = self.summed(self.chances) / self.summed(np.ones_like(self.chances))
+        return (4 * mean * (1 - mean) + 0.02) ** 0.7
+
+    def contrasts(self, shares):
+        """How factors and chances differ from those of the other moves, weighed by `shares`."""
+        mean = self.summed(shares * self.chances)
+        rows = (self.rows - self.summed(shares * self.rows)) * (self.openness * np.sqrt(shares))
+        return rows, (self.chances - mean) * np.sqrt(shares)
+
+    def equations(self, weights):
+        """The normal equations, in fields, for what sets the likely moves of a choice apart."""
+        scores = weights.astype(np.float32) @ self.rows
+        spread = scores - self.summed(scores) / self.summed(np.ones_like(scores))
+        a_field = spread @ self.chances / (spread**2 @ self.openness)
+        shares = np.exp(
+            (scores - np.maximum.reduceat(scores, self.starts)[self.owner]) / TEMPERATURE
+        )
+        rows, gains = self.contrasts(shares / self.summed(shares))
+        left, right = (rows @ rows.T).astype(float), rows @ gains / a_field
+        return left / len(self.starts), right / len(self.starts)
+
+
+def fitted(studies, importances):
+    guess = np.ravel([(GUESS.get(name, 0), 0, 0) for name in WEIGHTS]).astype(float)
+    firmness, weights = np.tile(FIRMNESS, len(WEIGHTS)), guess
+    for _ in range(6):
+        lefts, rights = zip(*(study.equations(weights) for study in studies), strict=True)
+        left, right = np.tensordot(importances, lefts, 1), np.tensordot(importances, rights, 1)
+        solved = np.linalg.solve(left + np.diag(firmness), right + firmness * guess)
+        weights = (weights + 3 * solved) / 4
+    return weights.reshape(-1, 3)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=8)
-    parser.add_argument("--temperature", type=float, default=2, help="in fields")
-    parser.add_argument("--seed", type=int, default=1)
-    table = fitted([Match(*match) for match in MATCHES], **vars(parser.parse_args()))
-    for name, row in zip(NAMES, table.round(2) + 0, strict=True):
+    studies = [
+        Match(preset, players, opponent, np.random.default_rng(seed)).study(choices)
+        for seed, (preset, players, opponent, choices, _) in enumerate(MATCHES)
+    ]
+    table = fitted(studies, [importance for *_, importance in MATCHES])
+    for name, row in zip(WEIGHTS, table.round(2) + 0, strict=True):
         print(f'    "{name}": {tuple(row.tolist())},')

@@ -70,6 +70,14 @@ class Colour:
         """For each piece: is it behind the foremost, and so likely to stay where it is?"""
         return [place < self.front for place in self.places]
 
+    @cached
+    def straggling(self) -> list[Bool]:
+        """For each piece: are two or more ahead of it on the track?"""
+        track = self.board.track
+        return [
+            count((p > place) & (p <= track) for p in self.places) >= 2 for place in self.places
+        ]
+
     # Which piece it moves next
 
     @cached

@@ -4,7 +4,7 @@ The score is a weighted sum of features, each measured in fields. `benchmarks/fi
 the weights.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from math import exp
 from typing import NamedTuple
@@ -35,49 +35,52 @@ from rulespec.terms import (
 
 #: By feature: its weight, and what is added for each level of `stage` and of `lead`.
 WEIGHTS: dict[str, tuple[float, float, float]] = {
-    "progress": (1, 0, 0),
-    "delay": (-0.41, -0.02, -0.03),
-    "risk passed": (1.11, -0.04, 0.05),
-    "middle risk passed": (0.39, -0.12, -0.01),
-    "late risk passed": (1.19, -0.34, -0.04),
-    "out of reach": (-0.31, 0.02, 0.01),
-    "arrived": (-0.9, 0.03, 0.01),
-    "lingering": (-0.58, -0.0, 0.01),
-    "depth": (0.15, 0.18, -0.06),
-    "packing": (1, 0, 0),
-    "front piece": (1, 0, 0),
-    "extra roll": (1, 0, 0),
-    "bonus": (1, 0, 0),
-    "dice left": (1, 0, 0),
-    "in yard": (-0.2, 0, 0),
-    "wait": (-1.95, -0.02, 0.06),
-    "idle faces": (-0.75, -0.0, -0.03),
-    "runners": (-0.22, -0.03, -0.12),
-    "rivals": (-0.56, 0.03, 0.03),
-    "rivals out": (0.63, -0.22, -0.01),
-    "rivals stuck": (1.06, -0.07, 0.01),
-    "danger": (-0.18, -0.02, 0.0),
-    "danger, few runners": (-0.58, -0.03, 0.03),
-    "danger, lingering": (-0.16, -0.05, 0.04),
-    "danger, own turn": (0.37, 0.0, -0.02),
-    "entry": (-0.58, -0.01, -0.01),
-    "entry, any piece": (-0.47, -0.06, 0.03),
-    "entry, own turn": (0.69, 0.04, -0.04),
-    "on a start field": (-0.41, 0.02, 0.07),
-    "chased": (-0.14, 0.01, 0.01),
-    "chased, any piece": (-0.35, -0.04, -0.01),
-    "close": (-0.44, 0.01, 0.02),
-    "close, few runners": (0.52, -0.01, -0.04),
-    "close, own turn": (-0.25, -0.03, 0.03),
-    "sheltered": (0.3, 0, 0),
-    "prey": (0.37, -0.02, -0.01),
-    "prey, fleeing": (-0.21, 0.07, -0.05),
-    "prey, own turn": (0.3, 0.06, -0.04),
-    "prey, certain": (0.7, 0, 0),
-    "chase": (0.17, 0.02, -0.03),
-    "ambush": (-0.13, 0.02, -0.08),
-    "ambush, fleeing": (0.59, 0.02, -0.01),
-    "ambush, lingering": (0.59, -0.05, 0.02),
+    "progress": (1.48, 0.03, -0.01),
+    "delay": (-2.93, -0.01, 0.05),
+    "risk passed": (0.77, -0.02, 0.03),
+    "late risk passed": (1.74, -0.17, 0.09),
+    "out of reach": (-0.48, 0.07, 0.04),
+    "arrived": (-0.9, 0.08, 0.03),
+    "lingering": (-1.25, 0.01, 0.02),
+    "straggling": (-0.7, -0.09, 0.04),
+    "depth": (0.44, 0.12, 0.0),
+    "packing": (4.32, 0.07, 0.02),
+    "front piece": (1.01, 0.03, -0.06),
+    "extra roll": (3.18, 0.01, 0.02),
+    "bonus": (1.05, 0.01, 0.01),
+    "dice left": (1.69, 0.0, 0.01),
+    "in yard": (0.44, -0.03, -0.06),
+    "wait": (-0.06, -0.15, 0.04),
+    "idle faces": (0.32, 0.0, -0.04),
+    "runners": (-0.05, -0.09, -0.05),
+    "rivals": (-0.26, -0.02, 0.03),
+    "rivals far on": (-0.96, 0.08, 0.01),
+    "rivals out": (-0.94, -0.05, -0.01),
+    "rivals stuck": (0.67, -0.12, 0.01),
+    "danger": (-0.49, -0.01, 0.02),
+    "danger, few runners": (-0.6, -0.03, -0.02),
+    "danger, lingering": (-0.2, 0.0, -0.02),
+    "danger, own turn": (0.6, -0.01, -0.01),
+    "entry": (-0.62, 0.0, -0.04),
+    "entry, any piece": (-0.76, 0.0, -0.01),
+    "entry, own turn": (0.83, 0.01, 0.04),
+    "on a start field": (-0.71, 0.04, 0.03),
+    "chased": (-0.76, 0.0, -0.05),
+    "close": (-0.15, 0.01, -0.01),
+    "close, few runners": (0.57, 0.01, -0.03),
+    "close, own turn": (-0.25, 0.0, 0.01),
+    "sheltered": (0.46, 0.07, -0.04),
+    "prey": (0.58, 0.01, -0.03),
+    "prey, few runners": (-0.39, 0.03, -0.04),
+    "prey, own turn": (0.68, 0.01, -0.05),
+    "prey, certain": (2.55, -0.02, -0.03),
+    "chase": (0.21, 0.03, -0.02),
+    "chase, any piece": (-0.13, -0.04, -0.03),
+    "ambush, few runners": (1.05, -0.01, 0.0),
+    "ambush, own turn": (-0.48, 0.03, -0.03),
+    "ambush, any piece": (-1.1, -0.07, -0.01),
+    "lurking": (0.37, -0.01, 0.01),
+    "lurking, any piece": (0.67, 0.0, 0.0),
 }
 _MENACE = 10
 
@@ -87,6 +90,21 @@ class Feature(NamedTuple):
     amount: Int
     #: What one of the amount is, in fields. Terms have whole numbers only, so it is kept apart.
     unit: float = 1
+
+
+class Hunt(NamedTuple):
+    """How likely the mover is to capture one opposing piece."""
+
+    #: In its next turn.
+    now: Int
+    #: With the bonus or the die that it plays next.
+    is_certain: Bool
+    #: In two turns.
+    chase: Int
+    #: After the piece has moved on.
+    ambush: Int
+    #: The same, with a piece that lingers.
+    lurking: Int
 
 
 def score(move: Move) -> Int:
@@ -116,6 +134,7 @@ class Outlook:
         #: The players of a side, and the opposing pieces that there are for each field.
         self._side = len(turns) / len(board.sides)
         self._crowd = (len(turns) - self._side) * board.pieces / board.ring
+        self._any_stake = board.track / 3
 
     def features(self) -> Iterator[Feature]:
         yield from self._race()
@@ -171,12 +190,13 @@ class Outlook:
         yield Feature("delay", total(looked_up(tables.delay, p) for p in own.places), 1 / PARTS)
         first, last = tables.exposed
         passed = [clamp(place, max(0, first - 1), last + 1) for place in own.places]
-        for name, thirds in ("risk passed", 0), ("middle risk passed", 1), ("late risk passed", 2):
-            beyond = [maximum(place - last * thirds // 3, 0) for place in passed]
-            yield Feature(name, _dot(beyond, beyond), self._crowd / (last + 1))
+        late = [maximum(place - last // 3, 0) for place in passed]
+        yield Feature("risk passed", _dot(passed, passed), self._crowd / (last + 1))
+        yield Feature("late risk passed", _dot(late, late), self._crowd / (last + 1))
         yield Feature("out of reach", count(p > last for p in own.places), self._crowd * last / 5)
         yield Feature("arrived", count(map(board.arrived, own.places)), tables.stride)
         yield Feature("lingering", _dot(own.lingering, own.places), self._crowd)
+        yield Feature("straggling", _dot(own.straggling, own.places), self._crowd)
         if not board.has_finish:
             depth = total(maximum(place - board.track, 0) for place in own.places)
             yield Feature("depth" if self.rules.variant.goal_jump else "packing", depth)
@@ -208,6 +228,8 @@ class Outlook:
         """What is left to the opponents."""
         others, menaces, unit = self.others, self._menaces, self._side / _MENACE
         yield Feature("rivals", _dot(menaces, [other.worth for other in others]), unit)
+        squares = [_dot(other.places, other.places) for other in others]
+        yield Feature("rivals far on", _dot(menaces, squares), unit / self.board.last)
         out = [other.runners for other in others]
         yield Feature("rivals out", _dot(menaces, out), unit * self.prospects.stride)
         stuck = [other.runners == 0 for other in others]
@@ -220,7 +242,7 @@ class Outlook:
         walks, urged, entries, on_start, chased, close, pressed = zip(*threats, strict=True)
         staying = [where(s, stake, 0) for s, stake in zip(own.lingering, own.stakes, strict=True)]
         danger, entry = _dot(walks, own.stakes), _dot(entries, own.stakes)
-        goes_on, any_stake = self.move.keeps_turn, self.board.track / 3
+        goes_on, any_stake = self.move.keeps_turn, self._any_stake
         yield Feature("danger", danger, 1 / SURE)
         yield Feature("danger, few runners", _dot(urged, own.stakes), 1 / SURE / FULL_URGE)
         yield Feature("danger, lingering", _dot(walks, staying), 1 / SURE)
@@ -230,13 +252,11 @@ class Outlook:
         yield Feature("entry, own turn", where(goes_on, entry, 0), 1 / SURE)
         yield Feature("on a start field", _dot(on_start, staying), 1 / 10)
         unit = 1 / FULL_URGE / tables.spread**2
-        yield Feature("chased", _dot(chased, own.stakes), unit)
-        yield Feature("chased, any piece", total(chased), unit * any_stake)
+        yield Feature("chased", total(chased), unit * any_stake)
         yield Feature("close", total(close), unit * any_stake * FULL_URGE)
         yield Feature("close, few runners", total(pressed), unit * any_stake)
-        yield Feature(
-            "close, own turn", where(goes_on, _dot(close, own.stakes), 0), unit * FULL_URGE
-        )
+        at_risk = where(goes_on, _dot(close, own.stakes), 0)
+        yield Feature("close, own turn", at_risk, unit * FULL_URGE)
         yield Feature("sheltered", _dot(own.sheltered, own.stakes), self._crowd / 3)
 
     def _threat(self, place: Int, is_sheltered: Bool) -> list[Int]:
@@ -257,33 +277,47 @@ class Outlook:
 
     def _prey(self) -> Iterator[Feature]:
         """The chance that the mover captures each opposing piece, times what that is worth."""
-        rows = list(map(self._hunt, self.others))
-        now, later, ambush, patient, certain = (
-            [menace * loot for menace, loot in zip(self._menaces, column, strict=True)]
-            for column in zip(*rows, strict=True)
-        )
-        urges, unit = [other.urge for other in self.others], self._side / _MENACE
-        yield Feature("prey", total(now), unit / SURE)
-        yield Feature("prey, fleeing", _dot(urges, now), unit / SURE / FULL_URGE)
-        yield Feature("prey, own turn", where(self.move.extra_roll, total(now), 0), unit / SURE)
-        yield Feature("prey, certain", total(certain), unit)
-        unit /= self.prospects.spread**2
-        yield Feature("chase", total(later), unit)
-        yield Feature("ambush", total(ambush), unit)
-        yield Feature("ambush, fleeing", _dot(urges, ambush), unit / FULL_URGE)
-        yield Feature("ambush, lingering", total(patient), unit)
+        hunts = [[self._hunt(other, n) for n in range(self.board.pieces)] for other in self.others]
+        urges, again = [other.urge for other in self.others], self.move.extra_roll
 
-    def _hunt(self, other: Colour) -> list[Int]:
-        """One player's stakes, by the chance of a hit: next turn, in two turns, after it has moved,
-        the same by a piece that lingers, and with the bonus or the die that is played next."""
-        own, after, rows = self.own, self.move.after, []
+        def loot(chance: Callable[[Hunt], Value]) -> list[Int]:
+            rows = zip(self._menaces, self.others, hunts, strict=True)
+            return [menace * _dot(list(map(chance, row)), o.stakes) for menace, o, row in rows]
+
+        def hits(chance: Callable[[Hunt], Value]) -> Int:
+            return total(chance(hunt) for row in hunts for hunt in row)
+
+        now, unit = loot(lambda hunt: hunt.now), self._side / _MENACE
+        yield Feature("prey", total(now), unit / SURE)
+        yield Feature("prey, few runners", _dot(urges, now), unit / SURE / FULL_URGE)
+        yield Feature("prey, own turn", where(again, total(now), 0), unit / SURE)
+        yield Feature("prey, certain", total(loot(lambda hunt: hunt.is_certain)), unit)
+        ambush, any_stake = (
+            loot(lambda hunt: hunt.ambush),
+            self._any_stake / self.prospects.spread**2,
+        )
+        unit /= self.prospects.spread**2
+        yield Feature("chase", total(loot(lambda hunt: hunt.chase)), unit)
+        yield Feature("chase, any piece", hits(lambda hunt: hunt.chase), any_stake)
+        yield Feature("ambush, few runners", _dot(urges, ambush), unit / FULL_URGE)
+        yield Feature("ambush, own turn", where(again, total(ambush), 0), unit)
+        yield Feature("ambush, any piece", hits(lambda hunt: hunt.ambush), any_stake)
+        yield Feature("lurking", total(loot(lambda hunt: hunt.lurking)), unit)
+        yield Feature("lurking, any piece", hits(lambda hunt: hunt.lurking), any_stake)
+
+    def _hunt(self, other: Colour, piece: int) -> Hunt:
+        own, after = self.own, self.move.after
+        is_prey = other.is_rival & not_(other.sheltered[piece])
+        field = own.field_of(other, other.places[piece], is_prey)
         due = where(after.counter("bonus") > 0, after.counter("bonus"), [*after.pending, 0][0])
-        for place, is_sheltered in zip(other.places, other.sheltered, strict=True):
-            field = own.field_of(other, place, other.is_rival & not_(is_sheltered))
-            now, ambushes = own.walks_to(field) + own.enters_on(field), own.ambushes(field)
-            patient, certain = _dot(own.lingering, ambushes), own.is_short_of(field, due)
-            rows.append([now, own.chases(field), total(ambushes), patient, certain])
-        return [_dot(column, other.stakes) for column in zip(*rows, strict=True)]
+        ambushes = own.ambushes(field)
+        return Hunt(
+            now=own.walks_to(field) + own.enters_on(field),
+            is_certain=own.is_short_of(field, due),
+            chase=own.chases(field),
+            ambush=total(ambushes),
+            lurking=_dot(own.lingering, ambushes),
+        )
 
 
 def _dot(factors: Sequence[Value], amounts: Sequence[Int]) -> Int:
