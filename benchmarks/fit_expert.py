@@ -1,4 +1,4 @@
-"""Fits the weights of `expert`, and prints their table. It takes about four minutes on one core.
+"""Fits the weights of `expert`, and prints their table. It takes about two minutes on one core.
 
 In each match, `strong` plays as player 0, and some of its choices are kept. Each move of those is
 played out a number of times with the same dice, for some rounds, and a simple model of who wins
@@ -20,7 +20,7 @@ from rulespec.terms.native.kernel import Kernel
 
 #: A preset, its players, the opponents, how many choices are studied, and how much it counts.
 MATCHES = [
-    ("classic", 4, "random", 300_000, 10),
+    ("classic", 4, "random", 300_000, 16),
     ("classic", 4, "strong", 300_000, 6),
     ("classic", 2, "strong", 30_000, 1),
     ("dont-be-angry", 4, "strong", 20_000, 0.5),

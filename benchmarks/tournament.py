@@ -3,12 +3,19 @@
 import rulespec
 from rulespec.players.strategies import BUILT_IN
 
+
+def games_for(*pair):
+    """`expert` is slow to simulate, so it gets fewer games where the margin is wide."""
+    return 5_000 if "expert" in pair and pair not in CLOSE else 100_000
+
+
+CLOSE = [("expert", "random"), ("expert", "strong")]
 names = [entry.name for entry in BUILT_IN]
 print("| one of | " + " | ".join(f"three {name}" for name in names) + " |")
 print("|---" * (len(names) + 1) + "|")
 for name in names:
     runs = [
-        rulespec.simulate("classic", 100_000, strategies=[name, other], rotate=True)
+        rulespec.simulate("classic", games_for(name, other), strategies=[name, other], rotate=True)
         for other in names
     ]
     shares = [run.by_strategy[name] for run in runs]

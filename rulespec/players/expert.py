@@ -1,7 +1,8 @@
 """The strategy `expert`: it judges the position after a move by what the next rolls can do to it.
 
-The score is a weighted sum of features, each measured in fields. `benchmarks/fit_expert.py` fits
-the weights.
+The score is a weighted sum of features, each measured in fields. In their names, "any piece" leaves
+out what is at stake, "few runners" counts an opponent by how likely it is to move a given piece,
+and "own turn" counts only if the mover goes on. `benchmarks/fit_expert.py` fits the weights.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -35,53 +36,54 @@ from rulespec.terms import (
 
 #: By feature: its weight, and what is added for each level of `stage` and of `lead`.
 WEIGHTS: dict[str, tuple[float, float, float]] = {
-    "progress": (1.48, 0.03, -0.01),
-    "delay": (-2.93, -0.01, 0.05),
-    "risk passed": (0.77, -0.02, 0.03),
-    "late risk passed": (1.74, -0.17, 0.09),
-    "out of reach": (-0.48, 0.07, 0.04),
-    "arrived": (-0.9, 0.08, 0.03),
-    "lingering": (-1.25, 0.01, 0.02),
-    "straggling": (-0.7, -0.09, 0.04),
-    "depth": (0.44, 0.12, 0.0),
-    "packing": (4.32, 0.07, 0.02),
-    "front piece": (1.01, 0.03, -0.06),
-    "extra roll": (3.18, 0.01, 0.02),
-    "bonus": (1.05, 0.01, 0.01),
-    "dice left": (1.69, 0.0, 0.01),
-    "in yard": (0.44, -0.03, -0.06),
-    "wait": (-0.06, -0.15, 0.04),
-    "idle faces": (0.32, 0.0, -0.04),
-    "runners": (-0.05, -0.09, -0.05),
-    "rivals": (-0.26, -0.02, 0.03),
-    "rivals far on": (-0.96, 0.08, 0.01),
-    "rivals out": (-0.94, -0.05, -0.01),
-    "rivals stuck": (0.67, -0.12, 0.01),
-    "danger": (-0.49, -0.01, 0.02),
-    "danger, few runners": (-0.6, -0.03, -0.02),
-    "danger, lingering": (-0.2, 0.0, -0.02),
-    "danger, own turn": (0.6, -0.01, -0.01),
-    "entry": (-0.62, 0.0, -0.04),
-    "entry, any piece": (-0.76, 0.0, -0.01),
-    "entry, own turn": (0.83, 0.01, 0.04),
-    "on a start field": (-0.71, 0.04, 0.03),
-    "chased": (-0.76, 0.0, -0.05),
-    "close": (-0.15, 0.01, -0.01),
-    "close, few runners": (0.57, 0.01, -0.03),
-    "close, own turn": (-0.25, 0.0, 0.01),
-    "sheltered": (0.46, 0.07, -0.04),
-    "prey": (0.58, 0.01, -0.03),
-    "prey, few runners": (-0.39, 0.03, -0.04),
-    "prey, own turn": (0.68, 0.01, -0.05),
-    "prey, certain": (2.55, -0.02, -0.03),
-    "chase": (0.21, 0.03, -0.02),
+    "progress": (1.69, 0.01, 0.05),
+    "delay": (-3.81, -0.04, 0.2),
+    "risk passed": (0.7, -0.02, 0.03),
+    "late risk passed": (1.91, -0.22, 0.11),
+    "out of reach": (-0.66, 0.07, 0.08),
+    "arrived": (-1.07, 0.08, 0.02),
+    "lingering": (-1.32, 0.01, 0.03),
+    "straggling": (-0.75, -0.13, 0.06),
+    "depth": (0.52, 0.11, 0.01),
+    "packing": (4.43, 0.07, 0.02),
+    "front piece": (1.11, 0.05, -0.04),
+    "extra roll": (2.82, -0.03, 0.11),
+    "bonus": (1.49, -0.02, 0.0),
+    "dice left": (1.83, -0.01, 0.03),
+    "in yard": (0.91, 0.05, -0.23),
+    "wait": (-0.08, -0.19, 0.16),
+    "idle faces": (1.45, 0.0, -0.14),
+    "runners": (-0.23, -0.1, -0.06),
+    "rivals": (-0.27, -0.03, 0.03),
+    "rivals far on": (-1.06, 0.1, 0.02),
+    "rivals out": (-0.91, -0.04, -0.02),
+    "rivals stuck": (0.84, -0.15, 0.03),
+    "danger": (-0.45, -0.01, 0.02),
+    "danger, few runners": (-0.72, -0.04, -0.02),
+    "danger, lingering": (-0.23, -0.01, -0.03),
+    "danger, own turn": (0.62, 0.0, -0.01),
+    "entry": (-0.7, -0.01, -0.05),
+    "entry, any piece": (-0.75, 0.01, -0.01),
+    "entry, own turn": (0.91, 0.0, 0.04),
+    "on a start field": (-0.8, 0.04, 0.04),
+    "chased": (-0.76, 0.0, -0.06),
+    "close": (-0.14, 0.03, -0.02),
+    "close, few runners": (0.59, 0.0, -0.03),
+    "close, own turn": (-0.27, 0.0, 0.01),
+    "sheltered": (0.55, 0.07, -0.04),
+    "prey": (0.64, 0.01, -0.03),
+    "prey, few runners": (-0.44, 0.04, -0.05),
+    "prey, own turn": (0.69, 0.01, -0.05),
+    "prey, certain": (2.77, -0.03, -0.02),
+    "chase": (0.23, 0.04, -0.02),
     "chase, any piece": (-0.13, -0.04, -0.03),
-    "ambush, few runners": (1.05, -0.01, 0.0),
-    "ambush, own turn": (-0.48, 0.03, -0.03),
-    "ambush, any piece": (-1.1, -0.07, -0.01),
-    "lurking": (0.37, -0.01, 0.01),
-    "lurking, any piece": (0.67, 0.0, 0.0),
+    "ambush, few runners": (1.19, -0.02, 0.0),
+    "ambush, own turn": (-0.5, 0.04, -0.03),
+    "ambush, any piece": (-1.15, -0.1, 0.0),
+    "lurking": (0.42, -0.02, 0.01),
+    "lurking, any piece": (0.68, 0.0, 0.01),
 }
+#: What the opponents' menaces add up to while none has a piece in the goal.
 _MENACE = 10
 
 
@@ -260,7 +262,8 @@ class Outlook:
         yield Feature("sheltered", _dot(own.sheltered, own.stakes), self._crowd / 3)
 
     def _threat(self, place: Int, is_sheltered: Bool) -> list[Int]:
-        """To one piece: by a walk, the same by urge, by an entry, in two turns, and by a start."""
+        """To one piece: a walk, the same by urge, an entry, a start field, a walk of two turns,
+        opponents close by, and those by urge."""
         overrides = self.rules.variant.entry_overrides == "always"
         rows = []
         for other in self.others:
