@@ -108,7 +108,8 @@ def moves(variant: Variant, position: str, roll: str | None, as_json: bool) -> N
     POSITION is JSON, text such as '0,0,5,41/0,0,0,1 turn=0', or 'opening'.
     ROLL is a face, or for several dice like 3,5.
     """
-    from rulespec.cli.games import answer_lines, show_position
+    from rulespec.cli.games import show_position
+    from rulespec.drawing.answers import answer_lines
     from rulespec.game.notation import position_json
     from rulespec.game.rolls import parse_roll, roll_text
 

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rulespec.support.errors import OutOfTime
+from rulespec.support.words import plural as plural
 
 if TYPE_CHECKING:
     from rulespec.drawing.text import Line
@@ -55,17 +56,27 @@ def columns() -> int:
     return min(shutil.get_terminal_size((100, 24)).columns, 100)
 
 
-def say(text: str = "", indent: int = 0, hang: int = 0, **style: Any) -> None:
-    """A paragraph, wrapped to the terminal."""
-    lines = textwrap.wrap(
+def wrapped(text: str, indent: int = 0, hang: int = 0) -> list[str]:
+    return textwrap.wrap(
         text,
-        max(columns(), 40),
+        max(columns(), 40, indent + 24),
         initial_indent=" " * indent,
         subsequent_indent=" " * (indent + hang),
         break_long_words=False,
         break_on_hyphens=False,
     )
+
+
+def say(text: str = "", indent: int = 0, hang: int = 0, **style: Any) -> None:
+    """A paragraph, wrapped to the terminal."""
+    lines = wrapped(text, indent, hang)
     click.echo("\n".join(styled(line, **style) if style else plain(line) for line in lines))
+
+
+def say_typed(text: str, indent: int = 0, **style: Any) -> None:
+    """A line with something to copy and type again, so only the terminal may break it."""
+    line = plain(text).replace("\n", " ")
+    click.echo(" " * indent + (styled(line, **style) if style else line))
 
 
 def heading(text: str) -> None:
@@ -109,10 +120,6 @@ def table(rows: Iterable[Iterable[object]], indent: int = 2) -> None:
 
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data))
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class _Alarm(BaseException):

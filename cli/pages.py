@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from rulespec.cli.games import answer_lines, how_short
 from rulespec.cli.output import plain, plural
-from rulespec.cli.verdicts import difference_sentence, house_rule_remarks, remark
 from rulespec.conformance.comparison import unmatched
 from rulespec.conformance.findings import Conformance, Finding
 from rulespec.conformance.reporting import details, not_covered, title
+from rulespec.drawing.answers import answer_lines
 from rulespec.drawing.page import Page, Section, page_html
+from rulespec.drawing.verdicts import difference_sentence, house_rule_remarks, how_short, remark
 from rulespec.formats.replaying import Replay
 from rulespec.game.explain import Answer
 from rulespec.game.play import Game, Ply

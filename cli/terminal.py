@@ -10,9 +10,9 @@ from textwrap import wrap
 
 import click
 
-from rulespec.cli.games import refusal_lines
 from rulespec.cli.odds import basis, chance_text
 from rulespec.cli.output import HOLDS, UNDECIDED, columns, draw, say, side_by_side
+from rulespec.drawing.answers import refusal_lines
 from rulespec.drawing.grid import board_lines, legend, marks
 from rulespec.drawing.text import (
     LETTERS,

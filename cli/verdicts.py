@@ -1,24 +1,41 @@
 """Printing the answers of `check`, `find` and `diff`."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import click
 
-from rulespec.cli.games import answer_lines, show_game, show_position
+from rulespec.cli.games import show_game, show_position
 from rulespec.cli.output import (
     draw,
     heading,
     plain,
     plural,
     say,
+    say_typed,
     side_by_side,
     styled,
     verdict_text,
+    wrapped,
 )
+from rulespec.drawing.answers import answer_lines
 from rulespec.drawing.text import Line
+from rulespec.drawing.verdicts import (
+    FOLDED,
+    WRONG,
+    Row,
+    difference_sentence,
+    example_name,
+    folded,
+    headline,
+    house_rule_remarks,
+    ranked,
+    ranked_tallies,
+    summary,
+    sweep_headline,
+    sweep_summary,
+    verdict_heading,
+)
 from rulespec.engines.proof.induction import Proof
-from rulespec.game.notation import position_text
 from rulespec.game.pitfalls import ends_outside_after, recalls_positions_outside_after
 from rulespec.game.rolls import roll_text
 from rulespec.game.ruleset import Rules
@@ -29,7 +46,9 @@ from rulespec.questions.claims import Kind
 from rulespec.questions.differ import Difference
 from rulespec.questions.finder import Search
 from rulespec.questions.house_rules import HouseRuleUse
-from rulespec.questions.sweep import Sweep
+from rulespec.questions.sweep import Sweep, Tally
+
+_LONGEST_NAME = 24  # that has its promise beside it
 
 
 def show_check(result: Report | Sweep, verbose: bool) -> None:
@@ -37,35 +56,85 @@ def show_check(result: Report | Sweep, verbose: bool) -> None:
 
 
 def _show_report(report: Report, verbose: bool) -> None:
-    variant = report.rules.variant
-    say(
-        f"{variant.name}: {variant.players} players, {plural(variant.pieces, 'piece')} each",
-        bold=True,
-    )
-    width = max(len(result.property.name) for result in report.results)
-    for result in report.results:
-        counts = result in report.binding or result.verdict == "proved"
-        _show_row(result.verdict, counts, result.property.name.ljust(width), remark(result))
-        if verbose:
-            say(result.property.claim, 14, dim=True)
-            _show_proof(None if result.is_trapped() else result.proof, 14)
-    for result in report.results if verbose else report.binding:
-        _show_details(report.rules, result)
+    say_typed(headline(report.rules.variant), bold=True)
+    pairs = ranked(report)
+    width = _name_width([row for row, _ in pairs])
+    wrong = [pair for pair in pairs if pair[0].standing in WRONG]
+    others = pairs[len(wrong) :]
+    for row, _ in wrong:
+        _show_row(row, width)
+    for row, result in wrong:
+        _show_details(report.rules, row, result)
     _show_house_rules(report.house_rules)
+    shown = [pair for pair in others if verbose or pair[0].standing not in FOLDED]
+    if shown and (wrong or any(house_rule_remarks(report.house_rules))):
+        click.echo()
+    for row, result in shown:
+        _show_row(row, width)
+        _show_proof(result.proof if verbose and not result.is_trapped() else None, 12)
+    for row, result in shown:
+        _show_details(report.rules, row, result)
+    _show_ending([] if verbose else [row for row, _ in others], summary(report))
+
+
+def _show_sweep(sweep: Sweep, verbose: bool) -> None:
+    say_typed(sweep_headline(sweep), bold=True)
+    if impossible := sweep.family.impossible:
+        example = next(iter(impossible.values())).split(": ", 1)[-1]
+        say(f"Not counted: {plural(len(impossible), 'impossible combination')} ({example}).")
+    pairs = ranked_tallies(sweep)
+    width = _name_width([row for row, _ in pairs])
+    wrong = [pair for pair in pairs if pair[0].standing in WRONG]
+    others = pairs[len(wrong) :]
+    for row, _ in wrong:
+        _show_row(row, width)
+    for _, tally in wrong:
+        _show_causes(sweep, tally, verbose)
+    _show_house_rules(sweep.house_rules)
+    shown = [pair for pair in others if verbose or pair[0].standing not in FOLDED]
+    if shown and (wrong or any(house_rule_remarks(sweep.house_rules))):
+        click.echo()
+    for row, _ in shown:
+        _show_row(row, width)
+    for _, tally in shown:
+        _show_causes(sweep, tally, verbose)
+    _show_ending([] if verbose else [row for row, _ in others], sweep_summary(sweep))
+
+
+def _show_causes(sweep: Sweep, tally: Tally, verbose: bool) -> None:
+    for cause in tally.causes if verbose or tally.verdict == "violated" else ():
+        heading(f"{tally.property.name} fails {cause.phrase}")
+        say_typed(f"As in {example_name(sweep, cause)}:", 2)
+        _show_violation(cause.example)
+
+
+def _name_width(rows: Sequence[Row]) -> int:
+    return max((len(row.name) for row in rows if len(row.name) <= _LONGEST_NAME), default=0)
+
+
+def _show_row(row: Row, width: int) -> None:
+    """The promise and the remark are wrapped in a column of their own."""
+    start = 14 + width
+    lines = [line for text in (row.promise, row.remark) for line in wrapped(text, start)]
+    if len(row.name) > width:
+        lines.insert(0, "")
+    first = f"  {standing_text(row.standing)}  {plain(row.name.ljust(width))}  "
+    click.echo((first + plain(lines[0][start:])).rstrip())
+    for line in lines[1:]:
+        click.echo(plain(line))
+
+
+def standing_text(standing: str) -> str:
+    if standing in FOLDED:
+        return styled(standing.ljust(8), dim=True)
+    return styled(standing.ljust(8), fg="red") if standing == "fails" else verdict_text(standing, 8)
+
+
+def _show_ending(rows: Sequence[Row], total: str) -> None:
     click.echo()
-    say(_summary(report))
-
-
-def house_rule_remarks(uses: Sequence[HouseRuleUse]) -> Iterator[str]:
-    if late := [use.name for use in uses if use.timed_out]:
-        yield f"Time ran out before it was known whether these ever apply: {', '.join(late)}."
-    for name, applies, doubts, is_counter, timed_out in uses:
-        kind, does = ("counter", "changes") if is_counter else ("house rule", "applies")
-        if applies is None and not timed_out:
-            yield f"No game was found in which the {kind} {name} {does}."
-        elif applies is False:
-            yield f"The {kind} {name} never {does}, in any game."
-        yield from (f"In the {kind} {name}, {doubt}" for doubt in doubts)
+    for line in folded(rows):
+        say(line, hang=2, dim=True)
+    say(total)
 
 
 def _show_house_rules(uses: Sequence[HouseRuleUse]) -> None:
@@ -73,77 +142,16 @@ def _show_house_rules(uses: Sequence[HouseRuleUse]) -> None:
         click.echo("\n" + styled(text, fg="yellow"))
 
 
-def remark(result: Result) -> str:
-    if result.waiver and result.verdict == "proved":
-        return "waived, but it holds after all"
-    if result.waiver:
-        return f"waived: {result.waiver}"
-    if result.cases is not None:
-        if result.property.kind is Kind.ALWAYS_POSSIBLE:
-            return "random games cannot judge this"
-        if result.property.sometimes:
-            return f"met in {'one' if result.witness else 'none'} of {plural(result.cases, 'case')}"
-        return f"no failure in {plural(result.cases, 'case')}"
-    if result.vacuous:
-        return "vacuous: its premise never occurs"
-    if result.game and (result.game.steps or not result.property.sometimes):
-        return f"by a game of {plural(len(result.game.steps), 'roll')}"
-    if result.verdict == "proved" and not (result.witness or result.game):
-        return "but no game was found in which its premise occurs"
-    return "out of time" if result.timed_out else ""
-
-
-def _show_details(rules: Rules, result: Result) -> None:
+def _show_details(rules: Rules, row: Row, result: Result) -> None:
     if result.verdict == "violated" and result.game:
-        heading(f"{result.property.name} is violated")
+        heading(verdict_heading(row))
         _show_violation(result)
     elif result.verdict == "unknown" and result.cases is None:
         is_ranked = result.property.kind is Kind.ALWAYS_POSSIBLE
         if is_ranked or result.blocker or not result.timed_out:
-            heading(f"{result.property.name} is undecided")
+            heading(verdict_heading(row))
             show = _show_unranked if is_ranked else _show_unknown
             show(rules, result.blocker, result.timed_out)
-
-
-def _summary(report: Report) -> str:
-    counts = Counter(result.verdict for result in report.binding)
-    parts = [f"{counts[v]} {v}" for v in ("proved", "violated", "unknown") if counts[v]]
-    waived = len(report.results) - len(report.binding)
-    text = ", ".join(parts + [f"{waived} waived"] * bool(waived)) + "."
-    if any(result.cases is not None for result in report.results):
-        return f"{text} Random games can find a failure, but prove nothing."
-    if report.verdict == "proved":
-        return f"{text} Proved means in every game that can ever be played."
-    return text + " Try a longer --timeout." * any(r.timed_out for r in report.binding)
-
-
-def _show_sweep(sweep: Sweep, verbose: bool) -> None:
-    family = sweep.family
-    title = f"{family.base.name}: {plural(len(family.variants), 'variant')}"
-    say(f"{title} of {', '.join(axis.name for axis in family.axes)}", bold=True)
-    if family.impossible:
-        example = next(iter(family.impossible.values())).split(": ", 1)[-1]
-        say(f"Not counted: {plural(len(family.impossible), 'impossible combination')} ({example}).")
-    width = max(len(tally.property.name) for tally in sweep.results)
-    for tally in sweep.results:
-        violated, unknown = int(tally.violated.sum()), int(tally.unknown.sum())
-        counts = {"violated": violated, "of them waived": tally.waived, "unknown": unknown}
-        counted = ", ".join(f"{number:,} {label}" for label, number in counts.items() if number)
-        word = "violated" if violated else "unknown" if unknown else "proved"
-        _show_row(word, word == tally.verdict, tally.property.name.ljust(width), counted)
-        if violated:
-            say(tally.when, 14)
-    for tally in sweep.results:
-        for cause in tally.causes if verbose or tally.verdict == "violated" else ():
-            heading(f"{tally.property.name} fails {cause.phrase}")
-            say(f"With {', '.join(f'{k}={v}' for k, v in cause.options.items())}:", 2)
-            _show_violation(cause.example)
-    _show_house_rules(sweep.house_rules)
-
-
-def _show_row(verdict: str, counts: bool, name: str, remark: str) -> None:
-    word = verdict_text(verdict, 8) if counts else styled(verdict.ljust(8), dim=True)
-    click.echo(f"  {word}  {plain(name)}  {plain(remark)}".rstrip())
 
 
 def _show_violation(result: Result) -> None:
@@ -235,25 +243,6 @@ def _show_tense(wanted: str) -> None:
         say(f"{before}. For a win by it, write after(...).", 2)
     elif recalls_positions_outside_after(expression.tree):
         say(f"{before}, also in ever and times. after(ever(...)) takes in the one after it.", 2)
-
-
-def difference_sentence(difference: Difference) -> str:
-    one, other = difference.first.variant, difference.second.variant
-    if difference.verdict == "same":
-        return "they answer every roll alike, in every position of every game."
-    if difference.verdict == "unknown":
-        return "no difference was found, and none was ruled out."
-    if difference.causes == ("opening",):
-        openings = [position_text(rules.opening) for rules in (difference.first, difference.second)]
-        if openings[0] == openings[1]:
-            return "they differ in who has won in the opening, or in whether that ends the game."
-        return f"the openings differ ({' and '.join(openings)})."
-    if difference.causes == ("die",):
-        if one.dice != other.dice:
-            return f"the first rolls {one.dice} at a time, and the second {other.dice}."
-        dice = (str(list(v.die)) for v in (one, other))
-        return f"the dice differ ({' and '.join(dice)})."
-    return f"because of {', '.join(difference.causes)}."
 
 
 def show_difference(difference: Difference, verbose: bool) -> None:
