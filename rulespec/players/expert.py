@@ -143,7 +143,8 @@ class Outlook:
         yield from self._rolls()
         yield from self._rivals()
         yield from self._dangers()
-        yield from self._prey()
+        if not self.prospects.is_crowded:
+            yield from self._prey()
 
     # Who leads. This is judged before the move, so that all moves are weighed alike.
 

@@ -19,6 +19,8 @@ SURE = 72
 PARTS = 4
 #: Rounds of value iteration. One is enough unless a piece can go backwards.
 _SWEEPS = 12
+#: Of opposing pieces, over all of a throw's candidates.
+_MOST_PAIRS = 1600
 
 #: By place and face, each move of a lone piece: its target, and the fields that it uses up.
 Moves = dict[tuple[int, int], list[tuple[int, float]]]
@@ -40,6 +42,9 @@ class Prospects:
         entering = sum(self.die.get(face, 0) for face in set(variant.enter_on))
         #: The fields that are rolled in vain, on average, before a piece can enter.
         self.entry_wait = self.stride * (1 / entering - 1) if entering else 0
+
+        #: Whether there are too many pairs of pieces to compile more than the next turn's dangers.
+        self.is_crowded = len(rules.ways) * variant.pieces**3 * (variant.players - 1) > _MOST_PAIRS
 
         #: By distance, the chance that a piece can land there within one turn.
         self.hits = _whole(self._landings(without=()))
@@ -75,6 +80,8 @@ class Prospects:
 
         It is in parts of `spread` squared. For one plain die it is exact.
         """
+        if self.is_crowded:
+            return 0
         return maximum(minimum(self.spread + offset, self.spread - offset), 0)
 
     def _walk(self, face: int) -> int:
