@@ -36,6 +36,8 @@ class Trial:
         self.guess, self.ask, self.steer, self.budget, self.seed = guess, ask, steer, budget, seed
         self.walker = Walker(guess, ask, steer, Random(seed))
         self.explorer = GameExplorer(guess.rules, budget, seed)
+        #: On a large board, play takes longer to get everywhere.
+        self._scale = min(4, 1 + guess.rules.board.total_way // 1500)
         #: Answers to questions that a game reaches, by whether the guess gives the same.
         self.right: list[Observation] = []
         self.wrong: list[Observation] = []
@@ -56,7 +58,7 @@ class Trial:
 
     def ask_cases(self) -> None:
         engine = self.guess.judge.engine
-        for case in islice(self._cases(), _STEERED_CASES if self.steer else _CASES):
+        for case in islice(self._cases(), _STEERED_CASES if self.steer else _CASES * self._scale):
             self._put(case.position, case.roll, case.plies(engine) if self.steer else None)
             if len(self.wrong) >= _MOST_WRONG:
                 break
@@ -64,10 +66,11 @@ class Trial:
 
     def _cases(self) -> Iterator[Case]:
         """One for each coverage goal that a short hunt meets, and then varied ones."""
-        rules, hunt = self.guess.rules, Hunt(self.explorer, Goals(self.explorer.model), _SPELLS)
-        hunt.run(_SPELLS)
+        spells, most = _SPELLS * self._scale, _CASES * self._scale
+        rules, hunt = self.guess.rules, Hunt(self.explorer, Goals(self.explorer.model), spells)
+        hunt.run(spells)
         for cases in self.explorer.rng.permutation(hunt.firsts(), axis=1), hunt.varied():
-            yield from (case_of(rules, pick, ()) for pick in hunt.tree.picks(*cases[:, :_CASES]))
+            yield from (case_of(rules, pick, ()) for pick in hunt.tree.picks(*cases[:, :most]))
 
     def _put(self, position: Position[int], roll: Roll, plies: list[Ply] | None) -> Observation:
         seen = self.walker.put(position, roll, plies)
