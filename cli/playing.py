@@ -127,7 +127,7 @@ def play(
     pause: float,
 ) -> int:
     """Play in the terminal, with any mix of people and strategies."""
-    from rulespec.cli.terminal import Terminal, roll_off_lines
+    from rulespec.cli.terminal import Terminal, roll_off_text
 
     if resume and (variant or settings or bundles or seats or seed is not None):
         raise InputError("a saved game brings its own variant, players and seed")
@@ -136,14 +136,13 @@ def play(
         advice = f"go on with --resume {save} if it holds a game, or choose another name"
         raise InputError(f"--save would replace {save}; {advice}")
     if resume:
-        return Terminal(
-            rulespec.Table.resume(resume, options.own_strategies(files)), save or resume, pause, []
-        ).run()
+        table = rulespec.Table.resume(resume, options.own_strategies(files))
+        return Terminal(table, save or resume, pause, f"Resumed from {resume}.").run()
     chosen = options.loaded(variant, settings, bundles)
     table = rulespec.play(
         chosen, seats or ("human", "strong"), strategies=options.own_strategies(files), seed=seed
     )
-    return Terminal(table, save, pause, roll_off_lines(table)).run()
+    return Terminal(table, save, pause, roll_off_text(table)).run()
 
 
 COMMANDS = [simulate, play]
