@@ -105,7 +105,7 @@ class Trial:
         answers, left = _Answers(self.guess, self.right[:]), {}
         for rival in map(Hypothesis, self.open[:]):
             self.budget.report(f"ruling out rivals: {len(self.open)} left")
-            if answers.refute(rival) or self._fails_own_steps(rival):
+            if answers.refute(rival) or self._fails_own_steps(rival, _OWN_STEPS):
                 self._settle(rival.variant, self.ruled_out)
             elif self.doubts:
                 return
@@ -115,8 +115,10 @@ class Trial:
                 left[Parting(self.explorer, rival.rules)] = rival
         for parting, outcome in settled(left):
             self._ask_parting(rival := left[parting], outcome)
-            # They may part in who has won, which shows only in later answers.
-            if rival.variant in self.open and answers.refute_with(rival, self.right):
+            # They may part in who has won, or in a counter, which shows only in later answers.
+            if rival.variant in self.open and (
+                self._fails_own_steps(rival, _CASES) or answers.refute_with(rival, self.right)
+            ):
                 self._settle(rival.variant, self.ruled_out)
             if self.wrong or self.doubts or self.better:
                 return
@@ -125,12 +127,12 @@ class Trial:
         self.open = [other for other in self.open if other is not rival]
         fate.append(rival)
 
-    def _fails_own_steps(self, rival: Hypothesis) -> bool:
+    def _fails_own_steps(self, rival: Hypothesis, steps: int) -> bool:
         """A counter that the engine does not report shows in the steps that read it."""
         if not rival.counts_more_than(self.guess):
             return False
         walker = Walker(rival, self.ask, self.steer, Random(self.seed))
-        for seen in islice(walker.games(), _OWN_STEPS):
+        for seen in islice(walker.games(), steps):
             if self.guess.is_wrong(seen):
                 self.doubts.append(seen)
                 return False
