@@ -2,10 +2,38 @@
 
 import click
 
-from rulespec.cli.games import show_game, show_position
-from rulespec.cli.output import draw, heading, plural, say, table, verdict_text
+from rulespec.cli.games import (
+    outcome_board,
+    show_both,
+    show_position,
+    show_rolls,
+    show_rules,
+)
+from rulespec.cli.output import (
+    draw,
+    folded_line,
+    heading,
+    plain,
+    plural,
+    say,
+    say_verdict,
+    table,
+)
 from rulespec.conformance.findings import Conformance, Finding
-from rulespec.conformance.reporting import comparison, diagnosis, not_covered, title
+from rulespec.conformance.reporting import (
+    comparison,
+    diagnosis,
+    extent,
+    finding_extent,
+    not_covered,
+    title,
+)
+from rulespec.drawing.answers import Move, telling_moves
+from rulespec.drawing.grid import board_lines, marks
+from rulespec.drawing.text import Line
+from rulespec.game.explain import Answer
+from rulespec.game.names import LETTERS
+from rulespec.game.play import Game, Ply
 from rulespec.oracles.suite import Suite
 
 _COLUMNS = ("covered", "uncoverable", "open")
@@ -22,30 +50,65 @@ def show_coverage(suite: Suite, verbose: bool) -> None:
 
 
 def show_conformance(result: Conformance, verbose: bool) -> None:
+    say_verdict(result.verdict, f"{extent(result)}.")
+    show_rules(result.rules.variant)
+    table((plain(finding.cause.id), finding_extent(finding)) for finding in result.findings)
+    for remark in [*result.remarks, *not_covered(result, verbose)]:
+        say(remark, 2)
     shown = [finding for finding in result.findings if verbose or not finding.known]
     for number, finding in enumerate(shown, 1):
-        heading(f"{number}. {title(finding)}, in {_cases(finding)}")
+        heading(f"{number}. {title(finding)}, in {finding_extent(finding)}")
         for sentence in diagnosis(finding):
             say(sentence, 2)
         show_comparison(finding)
+        _show_boards(finding)
+        _show_way_there(finding.game, verbose)
+    if shown:
         click.echo()
-        if finding.game:
-            show_game(finding.game, last_step=False)
-        else:
-            show_position(result.rules, finding.expected.position)
-    if result.findings:
-        click.echo()
-    counts = f"{plural(result.cases, 'case')}, {plural(len(result.findings), 'finding')}"
-    click.echo(f"{verdict_text(result.verdict)}: {counts}.")
-    table((finding.cause.id, _cases(finding)) for finding in result.findings)
-    for remark in [*result.remarks, *not_covered(result, verbose)]:
-        say(remark, 2)
-
-
-def _cases(finding: Finding) -> str:
-    known = ", known" if finding.known else f", {finding.excused:,} of them known"
-    return plural(finding.cases, "case") + (known if finding.excused else "")
+        say_verdict(result.verdict, f"{extent(result)}.")
 
 
 def show_comparison(finding: Finding) -> None:
-    draw(([(line, None)] for line in comparison(finding)), 2)
+    for line in comparison(finding):
+        is_prose = line.startswith(("rule ", "It would"))
+        draw(folded_line([(line, None)], 10, 2) if is_prose else [[(line, None)]], 2)
+
+
+def _show_boards(finding: Finding) -> None:
+    ours = finding.expected
+    rules, theirs = ours.rules, finding.observed.get("moves")
+    if logged := finding.observed.get("logged"):
+        click.echo()
+        show_position(rules, ours.position, Ply(ours.roll, logged["from"], logged["to"]))
+        return
+    mine, other = telling_moves(ours.to_json()["moves"], theirs or [])
+    expected = outcome_board("expected", ours, None if mine is None else ours.moves[mine])
+    observed = None if other is None else _observed_board(ours, theirs[other])
+    if observed:
+        show_both(rules, dict([expected, observed]))
+    else:  # the engine gave nothing that can be drawn
+        click.echo()
+        show_position(rules, ours.position)
+
+
+def _observed_board(ours: Answer, move: Move) -> tuple[str, list[Line]] | None:
+    """None if the engine's pieces do not fit on the board."""
+    rules, before, after = ours.rules, ours.position, move["next"]
+    board, pieces = rules.board, tuple(tuple(sorted(row)) for row in after["pieces"])
+    fits = all(place in range(board.last + 1) for row in pieces for place in row)
+    if not fits or list(map(len, pieces)) != list(map(len, before.pieces)):
+        return None
+    ply = Ply(ours.roll, move.get("from"), move.get("to"))
+    did = "passes" if ply.origin is None else f"moves {ply.origin} to {ply.target}"
+    has_turn = after["turn"] in board.players and after.get("winner") is None
+    then = f"; {LETTERS[after['turn']]} is next" if has_turn else ""
+    lines = board_lines(rules, before._replace(pieces=pieces), marks(rules, before, ply)[1])
+    return f"observed: {LETTERS[before.turn]} {did}{then}", lines
+
+
+def _show_way_there(game: Game | None, verbose: bool) -> None:
+    if game and game.steps and verbose:
+        click.echo()
+        show_rolls(game)
+    elif game and game.steps:
+        say(f"A game of {plural(len(game.steps), 'roll')} leads there; -v shows it.", 2, dim=True)

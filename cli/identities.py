@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from rulespec.cli.findings import show_comparison
-from rulespec.cli.output import draw, heading, plural, say
+from rulespec.cli.output import draw, heading, plural, say, say_typed
 from rulespec.conformance.comparison import Exchange, Judge
 from rulespec.conformance.findings import Finding
 from rulespec.conformance.mismatches import Cause, causes
@@ -16,7 +16,7 @@ from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
 from rulespec.identification.inquiry import Identity, changes
 from rulespec.identification.rivals import presets_like
-from rulespec.variants.naming import setting_text
+from rulespec.variants.naming import full_name, setting_text
 
 _ASSUMED = {
     "odds": "the odds of the faces",
@@ -28,7 +28,7 @@ _MOST_RIVALS = 12
 
 def show_identity(identity: Identity) -> None:
     say(f"After {plural(identity.questions, 'question')}, the engine's rules look like:")
-    draw([[(f"{identity.base.name} {setting_text(identity.options)}", None)]], 2)
+    say_typed(full_name(identity.variant), 2)
     _show_nearer_preset(identity)
     if identity.unexplained:
         heading(f"No option explains {plural(len(identity.unexplained), 'answer')}")

@@ -10,14 +10,14 @@ import click
 import rulespec
 from rulespec.cli import options
 from rulespec.cli.output import (
-    draw,
     exit_code,
     heading,
     plural,
     print_json,
     say,
+    say_typed,
+    say_verdict,
     table,
-    verdict_text,
 )
 from rulespec.cli.outputs import Command, write_page
 from rulespec.support.errors import InputError
@@ -86,15 +86,22 @@ def show(variant: Variant, position: str | None, svg: bool, dot: bool, as_json: 
         print_json({**about, **book, "position": position_json(rules, shown)})
         return
     if position is None:
-        say(variant.name, bold=True)
-        if variant.description:
-            say(variant.description)
-        for title, sentences in rulespec.describe(variant).items():
-            heading(title)
-            for sentence in sentences:
-                say(f"- {sentence}", 2, 2)
-        click.echo()
+        _show_rule_book(variant)
     show_position(rules, shown)
+
+
+def _show_rule_book(variant: Variant) -> None:
+    from rulespec.variants.naming import full_name
+
+    say_typed(name := full_name(variant), bold=True)
+    if variant.description:
+        is_changed = " --" in name
+        say("Before these changes: " * is_changed + variant.description)
+    for title, sentences in rulespec.describe(variant).items():
+        heading(title)
+        for sentence in sentences:
+            say(f"- {sentence}", 2, 2)
+    click.echo()
 
 
 @click.command()
@@ -108,8 +115,7 @@ def moves(variant: Variant, position: str, roll: str | None, as_json: bool) -> N
     POSITION is JSON, text such as '0,0,5,41/0,0,0,1 turn=0', or 'opening'.
     ROLL is a face, or for several dice like 3,5.
     """
-    from rulespec.cli.games import show_position
-    from rulespec.drawing.answers import answer_lines
+    from rulespec.cli.games import show_answer, show_position
     from rulespec.game.notation import position_json
     from rulespec.game.rolls import parse_roll, roll_text
 
@@ -124,7 +130,7 @@ def moves(variant: Variant, position: str, roll: str | None, as_json: bool) -> N
     for answer in answers:
         kind = "Bonus" if at.bonus else "Left to play:" if at.pending else "Roll"
         heading(f"{kind} {roll_text(answer.roll)}")
-        draw(answer_lines(answer), 2)
+        show_answer(answer)
 
 
 @click.command(cls=Command)
@@ -161,14 +167,20 @@ def replay(
 
 
 def show_replay(result: Replay) -> None:
-    from rulespec.cli.games import show_game
+    from rulespec.cli.games import show_position, show_rolls, show_rules
 
-    if result.fault is None:
-        click.echo(f"{verdict_text('legal')}: {plural(len(result.game.steps), 'step')}.")
+    game, fault = result
+    if fault is None:
+        say_verdict("legal", f"{plural(len(game.steps), 'step')}.")
     else:
-        click.echo(f"{verdict_text('illegal')}: step {result.fault.number}.")
-        say(result.fault.sentence(), 2)
-    show_game(result.game, last_step=False)
+        say_verdict("illegal", f"step {fault.number}.")
+        say(fault.sentence(), 2)
+    show_rules(game.rules.variant)
+    click.echo()
+    show_rolls(game)
+    click.echo()
+    last = game.steps[-1] if game.steps else None
+    show_position(game.rules, game.position, fault.entry.ply if fault else last)
 
 
 @click.command()

@@ -12,7 +12,7 @@ import click
 
 import rulespec
 from rulespec.cli import options
-from rulespec.cli.output import exit_code, plain, plural, print_json, say, table, working
+from rulespec.cli.output import exit_code, plain, plural, print_json, say, say_typed, table, working
 from rulespec.cli.outputs import Command
 from rulespec.support.budget import DEFAULT_ERROR, DEFAULT_MEMORY
 from rulespec.support.errors import InputError, OutOfTime
@@ -73,13 +73,14 @@ def solve(
 
 
 def _show_solution(solution: Solution) -> None:
-    from rulespec.drawing.text import side_name
+    from rulespec.game.names import side_name
     from rulespec.game.notation import position_text
+    from rulespec.variants.naming import full_name
 
     saved, digits = solution.table, _digits(solution.table.error)
     rules, start = saved.rules, saved.start
     origin = "the opening" if start == rules.opening else position_text(start)
-    say(f"{rules.variant.name}, from {origin}", bold=True)
+    say_typed(f"{full_name(rules.variant)}, from {origin}", bold=True)
     rows = [
         [
             f"{side_name(side)} {'win' if side[1:] else 'wins'}",
@@ -136,7 +137,7 @@ def advise(
 
     POSITION and ROLL are as for `moves`.
     """
-    from rulespec.cli.games import show_position
+    from rulespec.cli.games import show_position, show_rules
     from rulespec.drawing.text import action
     from rulespec.game.rolls import parse_roll
 
@@ -147,6 +148,8 @@ def advise(
     if as_json:
         print_json(advice.to_json())
         return
+    show_rules(variant)
+    click.echo()
     show_position(advice.rules, advice.position)
     click.echo()
     table([plain(action(one.move)), chance_text(advice, one)] for one in advice.moves)

@@ -8,8 +8,9 @@ import shutil
 import signal
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 from os import environ
 from threading import Event, Thread, current_thread, main_thread
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,7 @@ _EXIT_CODES = {
     **dict.fromkeys(("violated", "unreachable", "different", "illegal", "differs"), FAILS),
     "unknown": UNDECIDED,
 }
+_GAP = 4  # between blocks that stand side by side
 _ALARM_AFTER = 0.6  # seconds past the deadline
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -73,6 +75,11 @@ def say(text: str = "", indent: int = 0, hang: int = 0, **style: Any) -> None:
     click.echo("\n".join(styled(line, **style) if style else plain(line) for line in lines))
 
 
+def say_verdict(verdict: str, sentence: str = "") -> None:
+    text = "\n".join(wrapped(f"{verdict}: {sentence}" if sentence else verdict, hang=2))
+    click.echo(verdict_text(verdict) + plain(text.removeprefix(verdict)))
+
+
 def say_typed(text: str, indent: int = 0, **style: Any) -> None:
     """A line with something to copy and type again, so only the terminal may break it."""
     line = plain(text).replace("\n", " ")
@@ -85,27 +92,47 @@ def heading(text: str) -> None:
 
 
 def draw(lines: Iterable[Line], indent: int = 0) -> None:
-    for line in lines:
-        while line and not line[-1][0].strip():
-            line = line[:-1]
-        spans = [*line[:-1], *((text.rstrip(), player) for text, player in line[-1:])]
-        click.echo(" " * indent * bool(line) + "".join(_coloured(*span) for span in spans))
+    for line in map(_trimmed, lines):
+        click.echo(" " * indent * bool(line) + "".join(_coloured(*span) for span in line))
+
+
+def _trimmed(line: Line) -> Line:
+    while line and not line[-1][0].strip():
+        line = line[:-1]
+    return [*line[:-1], *((text.rstrip(), player) for text, player in line[-1:])]
 
 
 def _coloured(text: str, player: int | None) -> str:
     return plain(text) if player is None else styled(text, fg=_COLOURS[player], bold=text.isupper())
 
 
+def folded_line(line: Line, hang: int, indent: int = 0) -> list[Line]:
+    """The line, with its last span wrapped to the terminal."""
+    if not line or width_of([line]) + indent <= columns():
+        return [line]
+    *head, (text, player) = line
+    start = width_of([head]) + indent
+    first, *rest = wrapped(text, start, hang + indent - start) or [""]
+    return [[*head, (first[start:], player)], *([(more[indent:], player)] for more in rest)]
+
+
+def width_of(block: Iterable[Line]) -> int:
+    return max((len("".join(text for text, _ in line).rstrip()) for line in block), default=0)
+
+
+def fit_side_by_side(left: list[Line], right: list[Line]) -> bool:
+    return 2 + width_of(left) + _GAP + width_of(right) <= columns()
+
+
 def side_by_side(left: list[Line], right: list[Line]) -> list[Line]:
     """Two blocks next to each other, or below each other where the terminal is too narrow."""
-    widths = [[sum(len(text) for text, _ in line) for line in block] for block in (left, right)]
-    width = max(widths[0]) + 4
-    if width + max(widths[1]) + 2 > columns():
+    if not fit_side_by_side(left, right):
         return [*left, [], *right]
-    rows = max(len(left), len(right))
-    left, right = (block + [[]] * (rows - len(block)) for block in (left, right))
-    used = widths[0] + [0] * rows
-    return [[*a, (" " * (width - n), None), *b] for a, n, b in zip(left, used, right, strict=False)]
+    width = width_of(left) + _GAP
+    return [
+        [*a, (" " * (width - sum(len(text) for text, _ in a)), None), *b]
+        for a, b in zip_longest(map(_trimmed, left), right, fillvalue=[])
+    ]
 
 
 def table(rows: Iterable[Iterable[object]], indent: int = 2) -> None:
@@ -127,7 +154,7 @@ class _Alarm(BaseException):
 
 
 @contextmanager
-def working(timeout: float) -> Iterator[Progress | None]:
+def working(timeout: float, so_far: Callable[[], str] = str) -> Iterator[Progress | None]:
     """A command's work. The alarm stops what never looks at the deadline, such as users' Python."""
 
     def ring(*_: object) -> None:
@@ -138,7 +165,7 @@ def working(timeout: float) -> Iterator[Progress | None]:
         previous = signal.signal(signal.SIGALRM, ring)
         signal.setitimer(signal.ITIMER_REAL, timeout + _ALARM_AFTER, 0.1)
     try:
-        with progress() as report:
+        with progress(so_far) as report:
             yield report
     except _Alarm:
         raise OutOfTime from None
@@ -149,13 +176,16 @@ def working(timeout: float) -> Iterator[Progress | None]:
 
 
 @contextmanager
-def progress() -> Iterator[Progress | None]:
-    """On a terminal, work that takes over a second gets a line that says what is going on."""
+def progress(so_far: Callable[[], str] = str) -> Iterator[Progress | None]:
+    """On a terminal, work that takes a while gets a line that says what is going on.
+
+    Below it stands what `so_far` gives. Both are wiped at the end.
+    """
     if not sys.stderr.isatty():
         yield None
         return
     activity, done = ["working"], Event()
-    spinner = Thread(target=_spin, args=(activity, done), daemon=True)
+    spinner = Thread(target=_spin, args=(activity, so_far, done), daemon=True)
     spinner.start()
     try:
         yield lambda text: activity.__setitem__(0, text)
@@ -164,12 +194,19 @@ def progress() -> Iterator[Progress | None]:
         spinner.join()
 
 
-def _spin(activity: list[str], done: Event) -> None:
-    if done.wait(1):
-        return
+def _spin(activity: list[str], so_far: Callable[[], str], done: Event) -> None:
+    for tenths in range(1, 11):  # a quick answer is spared the loading of rich
+        if done.wait(0.1):
+            return
+        if tenths >= 3 and so_far():
+            break
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status(Text(activity[0])) as status:
+    def text() -> Text:
+        return Text.from_ansi(f"{plain(activity[0])}\n{so_far()}".rstrip())
+
+    with Console(stderr=True).status(text()) as status:
+        status.update(spinner="dots")  # draws it now, not at the first tick
         while not done.wait(0.1):
-            status.update(Text(activity[0]))
+            status.update(text())

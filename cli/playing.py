@@ -86,7 +86,7 @@ def simulate(
             show = partial(statistics.show_survey, result)
         elif other:
             result = rulespec.simulate_versus(variant, other, **rest)
-            show = partial(statistics.show_versus, result, " ".join(versus_set))
+            show = partial(statistics.show_versus, result)
             games = [result.first.first_game()] if save else []
         else:
             result = rulespec.simulate(variant, **rest)

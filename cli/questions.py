@@ -11,6 +11,7 @@ import rulespec
 from rulespec.cli import options
 from rulespec.cli.output import exit_code, print_json, working
 from rulespec.cli.outputs import Command, save_first, write_page
+from rulespec.cli.scoreboard import Scoreboard
 from rulespec.cli.varying import VaryingCommand
 from rulespec.support.budget import DEFAULT_TIMEOUT, SWEEP_TIMEOUT, Budget
 from rulespec.support.errors import InputError
@@ -70,7 +71,8 @@ def check(
         options.refuse_unused("without --engine hypothesis", "cases")
     budget = Budget(timeout if timeout is not None else SWEEP_TIMEOUT if vary else DEFAULT_TIMEOUT)
     result: Report | Sweep
-    with working(budget.left) as asked["progress"]:
+    board = Scoreboard(variant.waives)
+    with working(budget.left, board.text) as asked["progress"]:
         asked["properties"] = [p for file in files for p in load_objects(file, rulespec.Property)]
         asked["timeout"] = max(budget.left, 0)
         if vary:
@@ -78,7 +80,12 @@ def check(
             results = [cause.example for tally in result.results for cause in tally.causes]
         else:
             result = rulespec.check(
-                variant, engine=engine, cases=cases, certificate=certificate, **asked
+                variant,
+                engine=engine,
+                cases=cases,
+                certificate=certificate,
+                decided=board.note,
+                **asked,
             )
             results = result.results
     from rulespec.cli.verdicts import show_check
@@ -112,7 +119,7 @@ def find(
     """Find a game in which EXPRESSION comes true, or prove there is none.
 
     \b
-    rulespec find classic 'won(0)'
+    rulespec find classic 'won(A)'
     rulespec find classic 'captures and origin == 0'
     rulespec find classic --position '0,0,0,9/0,0,0,4/0,0,0,2/0,0,0,3 turn=0'
     """

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from rulespec.cli.output import heading, plain, plural, say, styled, table
-from rulespec.drawing.text import side_name
+from rulespec.cli.output import heading, plain, plural, say, say_typed, styled, table
+from rulespec.game.names import LETTERS, side_name
 from rulespec.players.comparing import Survey, Versus
 from rulespec.players.estimates import Estimate, Share
 from rulespec.players.simulation import Simulation
+from rulespec.variants.naming import full_name
 
 _BINS = 14
 _BAR = 28
@@ -20,15 +21,28 @@ _CHOICES, _CAPTURES = (0, 4, "choices a player"), (0, 5, "captures a game")
 
 
 def show_simulation(run: Simulation) -> None:
-    _show_columns([run], [run.setup.variant.name], [dict(_figures(run))])
+    say_typed(full_name(run.setup.variant), bold=True)
+    _show_setup(run)
+    _show_columns([run], [], [dict(_figures(run))])
 
 
-def show_versus(versus: Versus, change: str) -> None:
-    runs = [versus.first, versus.second]
-    titles = [run.setup.variant.name for run in runs]
-    titles[-1] += f" {change}" * bool(change)
+def show_versus(versus: Versus) -> None:
+    runs, titles = [versus.first, versus.second], ["first", "second"]
+    for title, run in zip(titles, runs, strict=True):
+        say_typed(f"{title + ':':8}{full_name(run.setup.variant)}", bold=True)
+    _show_setup(versus.first)
     columns = [*(dict(_figures(run)) for run in runs), dict(_differences(versus))]
     _show_columns(runs, [*titles, "difference"], columns)
+
+
+def _show_setup(run: Simulation) -> None:
+    names = [entry.name for entry in run.setup.lineup]
+    seats = ", ".join(f"{LETTERS[player]} {name}" for player, name in enumerate(names))
+    if len(set(names)) == 1:
+        say(f"All play {names[0]}.")
+    else:
+        say(f"They play: {seats}{', with the seats in rotation' * run.setup.rotate}.")
+    click.echo()
 
 
 def _show_columns(
@@ -36,7 +50,8 @@ def _show_columns(
 ) -> None:
     labels = sorted({label for column in columns for label in column})
     rows = [[plain(label[-1]), *(column.get(label, "") for column in columns)] for label in labels]
-    table([["", *(styled(plain(title), bold=True) for title in titles)], *rows], 0)
+    head = ["", *(styled(title, bold=True) for title in titles)]
+    table([head, *rows] if titles else rows, 0)
     click.echo()
     say("Wins are shares of the finished games, with 95% confidence intervals.", dim=True)
     if any(run.finished for run in runs):
@@ -53,6 +68,8 @@ def show_survey(survey: Survey) -> None:
         [*map(plain, family.labels(point).values()), *(row.get(label, "") for label in labels)]
         for point, row in zip(survey.runs, rows, strict=True)
     ]
+    say_typed(full_name(family.base), bold=True)
+    click.echo()
     table([[styled(plain(title), bold=True) for title in titles], *cells], 0)
     click.echo()
     games = plural(next(iter(survey.runs.values())).games, "game")

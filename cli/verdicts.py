@@ -4,21 +4,28 @@ from collections.abc import Sequence
 
 import click
 
-from rulespec.cli.games import show_game, show_position
+from rulespec.cli.games import (
+    outcome_board,
+    show_answer,
+    show_both,
+    show_game,
+    show_position,
+    show_rolls,
+    show_rules,
+)
 from rulespec.cli.output import (
-    draw,
     heading,
     plain,
     plural,
     say,
     say_typed,
-    side_by_side,
+    say_verdict,
     styled,
     verdict_text,
     wrapped,
 )
-from rulespec.drawing.answers import answer_lines
-from rulespec.drawing.text import Line
+from rulespec.drawing.answers import telling_steps
+from rulespec.drawing.text import got_text
 from rulespec.drawing.verdicts import (
     FOLDED,
     WRONG,
@@ -36,6 +43,9 @@ from rulespec.drawing.verdicts import (
     verdict_heading,
 )
 from rulespec.engines.proof.induction import Proof
+from rulespec.game.explain import Answer
+from rulespec.game.names import LETTERS
+from rulespec.game.notation import position_text
 from rulespec.game.pitfalls import ends_outside_after, recalls_positions_outside_after
 from rulespec.game.rolls import roll_text
 from rulespec.game.ruleset import Rules
@@ -219,21 +229,24 @@ def _show_advice(rules: Rules, advice: list[str]) -> None:
 
 
 def show_search(search: Search, on_step: bool, verbose: bool) -> None:
+    never = "no game, however long, gets there." if search.verdict == "unreachable" else ""
+    say_verdict(search.verdict, never)
+    show_rules(search.rules.variant)
+    say_typed(f"wanted: {search.wanted}", 2)
     for number, outcome in enumerate(search.findings, 1):
+        if outcome.game:
+            heading(f"Example {number}") if len(search.findings) > 1 else click.echo()
+            show_game(outcome.game, outcome.at_least, on_step)
+            continue
         if number > 1:
             click.echo()
-        label = f" (example {number})" if len(search.findings) > 1 else ""
-        if outcome.game:
-            click.echo(verdict_text("found") + label)
-            show_game(outcome.game, outcome.at_least, on_step)
-        elif outcome.proof:
-            more = "other position" if number > 1 else "game, however long,"
-            click.echo(f"{verdict_text('unreachable')}: no {more} gets there.")
+            ending = "no other position gets there." if outcome.proof else f"example {number}."
+            say_verdict(outcome.verdict, ending)
+        if outcome.proof:
             _show_proof(outcome.proof if verbose else None, 2)
             if on_step and number == 1:
                 _show_tense(search.wanted)
         else:
-            click.echo(verdict_text("unknown") + label)
             _show_unknown(search.rules, outcome.blocker, outcome.timed_out)
 
 
@@ -246,16 +259,26 @@ def _show_tense(wanted: str) -> None:
 
 
 def show_difference(difference: Difference, verbose: bool) -> None:
-    outcome = difference.outcome
-    click.echo(f"{verdict_text(difference.verdict)}: {plain(difference_sentence(difference))}")
+    outcome, game = difference.outcome, difference.game
+    say_verdict(difference.verdict, difference_sentence(difference))
+    show_rules(difference.first.variant, "first")
+    show_rules(difference.second.variant, "second")
     _show_proof(outcome.proof if verbose else None, 2)
     if difference.verdict == "unknown":
         _show_unknown(difference.first, outcome.blocker, outcome.timed_out)
-    elif difference.game and difference.answers:
-        show_game(difference.game, difference.at_least, last_step=False)
-        heading(f"Then a roll of {roll_text(difference.answers[0].roll)}:")
-        blocks: list[list[Line]] = [
-            [[(f"{which}: {answer.rules.variant.name}", None)], *answer_lines(answer)]
-            for which, answer in zip(("first", "second"), difference.answers, strict=True)
-        ]
-        draw(side_by_side(*blocks), 2)
+    elif game and difference.answers:
+        click.echo()
+        show_rolls(game, difference.at_least)
+        say(f"position: {position_text(game.position)}", 2)
+        _show_answers(*difference.answers)
+
+
+def _show_answers(first: Answer, second: Answer) -> None:
+    position, labels = first.position, ("first", "second")
+    got = got_text(first.rules, position, first.roll)
+    heading(f"Then {LETTERS[position.turn]} {got}")
+    for label, answer in zip(labels, (first, second), strict=True):
+        say(f"{label}:", 2)
+        show_answer(answer, 4)
+    boards = map(outcome_board, labels, (first, second), telling_steps(first, second))
+    show_both(first.rules, dict(boards))

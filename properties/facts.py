@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from rulespec.game.names import letter
 from rulespec.game.rolls import roll_text
 from rulespec.game.step import Step
 from rulespec.game.variant import Variant
@@ -257,7 +258,7 @@ def facts(step: Step) -> Facts:
 def the_move(step: Step) -> str:
     """The start of a complaint."""
     roll: Any = step.rules.dictated(step.before.position) or step.throw.face  # type: ignore[arg-type]
-    start = f"Player {step.before.turn} rolled {roll_text(roll)} and"
+    start = f"{letter(step.before.turn)} rolled {roll_text(roll)} and"
     return (
         f"{start} passed" if step.passes else f"{start} moved from {step.origin} to {step.target}"
     )

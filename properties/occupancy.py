@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
+from rulespec.game.names import LETTERS
 from rulespec.game.scene import Scene
 from rulespec.properties.board import YARD, paths_of
 from rulespec.questions.claims import every_position
@@ -31,7 +32,7 @@ def _sharing(scene: Scene) -> str:
     for player in paths_of(scene.rules).players:
         for place, together in _own_meetings(scene, player):
             if together:
-                return f"Two pieces of player {player} stand on progress {place}."
+                return f"Two pieces of {LETTERS[player]} stand on progress {place}."
     return _colours_sharing(scene)
 
 

@@ -1,5 +1,6 @@
 """Claims about who rolls next, and about the end of the game."""
 
+from rulespec.game.names import letter
 from rulespec.game.scene import Scene
 from rulespec.game.step import Step
 from rulespec.properties.board import first_of, paths_of
@@ -41,7 +42,7 @@ def _may_retry(f: Facts) -> Bool:
 def _turn_complaint(step: Step) -> str:
     after = step.after.position
     counters = f"misses={after.misses}, bonus={after.bonus} and again={after.again}"
-    return f"{the_move(step)}, and then player {after.turn} rolls, with {counters}."
+    return f"{the_move(step)}, and then {letter(after.turn)} rolls, with {counters}."
 
 
 @every_step(complaint=_turn_complaint)

@@ -97,12 +97,12 @@ def misreadings(rules: Rules, wrong: Sequence[Exchange]) -> Iterator[Misreading]
     for id, symptom, codes in _numberings(board, wrong):
         recoded = Misreading(id, f"{symptom} {progress}", judge, partial(_read, codes))
         yield from _each_way(recoded._replace(meant=partial(_decoded, codes)))
-    message = "Players seem to be counted from 1. In `turn` and `winner`, the first player is 0."
+    message = "Players seem to be counted from 1. In `turn` and `winner`, A is 0."
     turns = {player + 1: player for player in board.players}
     yield from _each_way(renamed(Misreading("turn-from-1", message, judge), turns, rows=False))
     message = (
         "The lists in `pieces` seem to be rotated, so that the player to roll comes first. "
-        "List 0 is always player 0's, whoever has the turn."
+        "List 0 is always A's, whoever has the turn."
     )
     rotated = Misreading("mover-first", message, judge, _mover_first, _rotated_back)
     yield from _each_way(rotated)

@@ -10,9 +10,26 @@ from rulespec.conformance.findings import Conformance, Finding
 from rulespec.game.notation import compact, counter_texts, position_text
 from rulespec.game.rolls import roll_text
 from rulespec.game.rule import listed
-from rulespec.variants.naming import setting_text
+from rulespec.support.words import plural
+from rulespec.variants.naming import full_name, setting_text
 
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def extent(result: Conformance) -> str:
+    """Such as "82 of 1,107 differ, in 2 findings"."""
+    wrong, known = len(result.failures), sum(failure.known for failure in result.failures)
+    if not wrong:
+        return f"{plural(result.cases, 'case')}, and none differs"
+    # The opening question is not among the cases, but may be among the failures.
+    text = f"{wrong:,} of {max(result.cases, wrong):,} differ"
+    text += f" ({'all' if known == wrong else f'{known:,}'} known)" * bool(known)
+    return f"{text}, in {plural(len(result.findings), 'finding')}"
+
+
+def finding_extent(finding: Finding) -> str:
+    known = ", known" if finding.known else f", {finding.excused:,} of them known"
+    return plural(finding.cases, "case") + (known if finding.excused else "")
 
 
 def title(finding: Finding) -> str:
@@ -111,7 +128,7 @@ def summary(result: Conformance) -> str:
     """All new findings, for the message of a failed test."""
     new = [finding for finding in result.findings if not finding.known]
     blocks = ["\n  ".join([f"{title(f)} ({f.cause.id})", *details(f)]) for f in new]
-    head = f"The engine differs from {result.rules.variant.name}:"
+    head = f"The engine differs from {full_name(result.rules.variant)}:"
     return "\n\n".join([head, *blocks, *result.remarks])
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from rulespec.game.names import LETTERS as LETTERS
+from rulespec.game.names import side_name as side_name
 from rulespec.game.play import Game, Played, uses_of
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll, roll_text
@@ -13,7 +15,6 @@ from rulespec.game.scene import Scene, winner
 Span = tuple[str, int | None]
 Line = list[Span]
 
-LETTERS = "ABCDEFGH"
 _PLAIN_EVENTS = (
     "pass",
     "enter",
@@ -32,20 +33,11 @@ _PLAIN_EVENTS = (
 def status(rules: Rules, position: Position[int]) -> str:
     if not Scene(rules, position).over:
         left = f"to play {roll_text(position.pending)}"
-        return f"{name(position.turn)} {left if position.pending else 'to roll'}"
+        return f"{LETTERS[position.turn]} {left if position.pending else 'to roll'}"
     if (won := winner(rules, position)) is None:
         return "the game is over"
     side = rules.board.side_of(won)
     return f"{side_name(side)} {'have' if side[1:] else 'has'} won"
-
-
-def side_name(side: Sequence[int]) -> str:
-    letters = " and ".join(LETTERS[player] for player in side)
-    return f"players {' and '.join(map(str, side))} ({letters})" if side[1:] else name(side[0])
-
-
-def name(player: int) -> str:
-    return f"player {player} ({LETTERS[player]})"
 
 
 def action(played: Played) -> str:

@@ -99,6 +99,10 @@ class Scope(ABC):
     def function(self, name: str) -> Function | None: ...
 
     @abstractmethod
+    def constant(self, written: str) -> int | None:
+        """What a name means that has no other meaning."""
+
+    @abstractmethod
     def names(self) -> Iterable[str]:
         """Of all values and functions, to suggest one."""
 
@@ -275,8 +279,8 @@ class _Evaluation:
             raise Misuse(f"{name} is a function: write {_signature(name, function)}")
         if name in MEMORY:
             raise Misuse(f"{name} is a function: write {name}(expression)")
-        if len(name) == 1 and node.id in "ABCDEFGH":
-            raise Misuse(f"players go by number: {node.id} is {ord(name) - ord('a')}")
+        if (constant := frame.scope.constant(node.id)) is not None:
+            return constant
         raise Misuse(unknown_name("name", name, [*frame.bound, *frame.scope.names()]))
 
     def _comparison(self, node: ast.Compare, frame: _Frame) -> Bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from rulespec.formats.logs import Entry, Log, differing, is_equal
 from rulespec.game.generated import Recorder
 from rulespec.game.idle import IdleSteps, passed_over
+from rulespec.game.names import LETTERS
 from rulespec.game.notation import compact, lowered, position_json, read_position
 from rulespec.game.play import (
     Game,
@@ -173,7 +174,7 @@ class _LooseReader(_Reader):
     def outcomes(self, old: _Reading, entry: Entry) -> list[tuple[_Reading, IllegalStep | None]]:
         found: list[tuple[_Reading, IllegalStep | None]] = []
         if old.waits:
-            message = f"player {old.resting[0]} was given the turn, but has finished"
+            message = f"{LETTERS[old.resting[0]]} was given the turn, but has finished"
             found.append((old, IllegalStep("turn-order", message)))
         else:
             # A move that is left out could as well be one that the engine forgot.
@@ -241,7 +242,7 @@ def _other_rules(rules: Rules, log: Log) -> str:
 
 def _check_turn(turn: int, entry: Entry) -> None:
     if entry.turn is not None and not is_equal(turn, entry.turn):
-        message = f"it is player {turn}'s roll, not player {quoted(entry.turn)}'s"
+        message = f"it is {LETTERS[turn]}'s roll: turn is {turn}, not {quoted(entry.turn)}"
         raise IllegalStep("turn-order", message)
 
 
@@ -266,6 +267,7 @@ def _discrepancy(key: str, expected: Any, logged: Any) -> str:
             for player, (ours, theirs) in enumerate(zip(expected, logged, strict=True)):
                 if sorted(theirs) != ours:
                     return (
-                        f"player {player} should then stand on {ours}, not {quoted(sorted(theirs))}"
+                        f"{LETTERS[player]} should then stand on {ours}, "
+                        f"not {quoted(sorted(theirs))}"
                     )
     return f"{key} should then be {compact(expected)}, not {quoted(logged)}"

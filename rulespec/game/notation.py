@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from rulespec.game.board import YARD
+from rulespec.game.names import LETTERS
 from rulespec.game.position import BUILT_IN_COUNTERS, PENDING, Position
 from rulespec.game.scene import Scene, winner
 from rulespec.support.errors import InputError, quoted, unknown_name
@@ -208,7 +209,7 @@ class PositionReader:
         winners = [player for player in scene.players if scene.won(player)]
         v, firsts = self.rules.variant, [side[0] for side in self.board.sides if side[0] in winners]
         if len(firsts) > 1 and not (v.win or v.send or v.play_on):
-            raise _impossible(f"players {firsts[0]} and {firsts[1]} have both won")
+            raise _impossible(f"{LETTERS[firsts[0]]} and {LETTERS[firsts[1]]} have both won")
         if claimed is not None and self.rules.variant.play_on:
             raise _impossible("where players play on, a position has no winner")
         if claimed is not None and (type(claimed) is not int or claimed not in winners):

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 
 from rulespec.expressions.language import called, names_in
 from rulespec.game.board import Board
+from rulespec.game.names import LETTERS
 from rulespec.game.rules import COUNTERS
 from rulespec.game.ruleset import Rules
 from rulespec.game.vocabulary import (
@@ -46,12 +47,13 @@ def pitfalls(
         yield from (
             expression.error(*pitfall) for pitfall in ends if _name(pitfall[0]) not in loops
         )
+    letters = {*LETTERS.lower()} - {*counters, *loops}
     for node in nodes:
         found = [
             *_lacking_counter(node, {*counters, *loops}),
             *_step_inside_after(node, loops, {*rules.variant.counters}, recalls),
-            *_number_as_condition(node),
-            *_unwrapped_player(node, loops, len(rules.board.players)),
+            *_number_as_condition(node, letters),
+            *_unwrapped_player(node, loops, letters, len(rules.board.players)),
             *_field_off_the_track(node, rules.board),
             *_ring_word(node, rules, loops),
         ]
@@ -160,20 +162,28 @@ def _outside_readers(node: ast.AST, recalls: Collection[ast.AST]) -> Iterator[as
             yield from _outside_readers(child, recalls)
 
 
-def _number_as_condition(node: ast.expr) -> _Found:
+def _number_as_condition(node: ast.expr, letters: set[str]) -> _Found:
     for operand in node.values if isinstance(node, ast.BoolOp) else ():
         if _number(operand) is not None or _name(operand) in _CONSTANTS:
             yield operand, "this number is compared with nothing: write x in (5, 6), true or false"
+        elif _name(operand) in letters:
+            yield operand, "this player is compared with nothing: write mover in (A, B)"
 
 
-def _unwrapped_player(node: ast.expr, loops: dict[str, ast.expr], players: int) -> _Found:
+def _unwrapped_player(
+    node: ast.expr, loops: dict[str, ast.expr], letters: set[str], players: int
+) -> _Found:
     """As an argument a computed player wraps around, but in a comparison it is a plain number."""
 
     def is_player(part: ast.expr) -> bool:
         if isinstance(part, ast.Call) and called(part) == "after":
             return all(map(is_player, part.args))
         name = _name(part) or ""
-        return _name(loops[name]) == "players" if name in loops else name in ("turn", "mover")
+        return (
+            _name(loops[name]) == "players"
+            if name in loops
+            else name in ("turn", "mover", *letters)
+        )
 
     def is_shifted(part: ast.expr) -> bool:
         match part:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rulespec.game.candidate import FORWARD
 from rulespec.game.events import fired, objections
+from rulespec.game.names import LETTERS
 from rulespec.game.position import Position, canonical
 from rulespec.game.rolls import Roll, faces_of, in_hand, read_roll, roll_json, roll_text
 from rulespec.game.rule import Way
@@ -308,7 +309,7 @@ def _objection(rules: Rules, position: Position[int], ply: Ply, legal: list[Play
     if ply.origin is None:
         return IllegalStep("must-move", f"the piece on {legal[0].ply.origin} can move, so no pass")
     if ply.origin not in position.pieces[mover := mover_at(rules, position)]:
-        return IllegalStep("no-piece", f"player {mover} has no piece on {ply.origin}")
+        return IllegalStep("no-piece", f"{LETTERS[mover]} has no piece on {ply.origin}")
     if refused := refusal_of(rules, position, ply):
         return IllegalStep(refused.rule, refused.reason)
     if isinstance(ply, NamedPly) and (twins := [p for p in legal if p.ply[1:] == ply[1:]]):

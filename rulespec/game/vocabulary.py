@@ -21,6 +21,7 @@ from rulespec.expressions.language import (
     free_names,
 )
 from rulespec.game.board import START, YARD, Ring
+from rulespec.game.names import LETTERS
 from rulespec.game.position import BUILT_IN_COUNTERS, PENDING
 from rulespec.game.scene import Scene
 from rulespec.game.variant import Variant
@@ -214,6 +215,15 @@ class GameScope(Scope):
         parameters, call, _ = FUNCTIONS[name]
         return Function(parameters, partial(call, scene, *mover), scene.board.pieces)
 
+    def constant(self, written: str) -> int | None:
+        """A player's letter. It is asked last, so a counter or a loop of that name comes first."""
+        players = LETTERS[: len(self.scene.players)]
+        if len(written) == 1 and written.upper() in players:
+            return players.index(written.upper())
+        if len(written) == 1 and (written.isupper() or written.upper() in LETTERS):
+            raise Misuse(f"there is no player {written.upper()}: players are A to {players[-1]}")
+        return None
+
     def names(self) -> Iterator[str]:
         yield from (
             *self.extras,
@@ -227,7 +237,9 @@ class GameScope(Scope):
         board = self.scene.board
         size = {"player": len(board.players), "field": board.ring}.get(parameter)
         if size and number not in range(size):
-            raise Misuse(f"there is no {parameter} {number}: {parameter}s are 0 to {size - 1}")
+            known = f"{parameter}s are 0 to {size - 1}"
+            known += f", or A to {LETTERS[size - 1]}" if parameter == "player" else ""
+            raise Misuse(f"there is no {parameter} {number}: {known}")
 
     def later(self) -> GameScope:
         self._check_known_here("after")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulespec.conformance.explaining.traits import LAST_RESORT, Trait
+from rulespec.game.names import LETTERS
 from rulespec.game.rule import listed
 from rulespec.terms.arrays import Array
 
@@ -50,8 +51,11 @@ class Criterion(NamedTuple):
     def words(self) -> str:
         if not self.trait.is_number:
             return self.trait.clause(self.relation == "!=")
-        amount = listed(self.number, "or") if self.relation == "in" else self.number
-        words = self.trait.words.replace("{}", _RELATIONS[self.relation][1].format(amount), 1)
+        numbers = self.number if self.relation == "in" else [self.number]
+        amount = listed([LETTERS[n] for n in numbers] if self.trait.is_player else numbers, "or")
+        words = self.trait.words.replace("player {}", "{}").replace(
+            "{}", _RELATIONS[self.relation][1].format(amount), 1
+        )
         return words.replace(" 0 of ", " none of ") if self.relation == "==" else words
 
     @property

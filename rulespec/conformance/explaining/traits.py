@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rulespec.game.board import START
 from rulespec.game.events import objections
+from rulespec.game.names import LETTERS
 from rulespec.game.position import PENDING
 from rulespec.game.ruleset import Rules
 from rulespec.game.step import Step
@@ -30,9 +31,13 @@ class Trait(NamedTuple):
         return "{}" in self.words
 
     @property
+    def is_player(self) -> bool:
+        return "player {}" in self.words
+
+    @property
     def has_order(self) -> bool:
         """Players and ring fields go round."""
-        return "player {}" not in self.words and "ring field {}" not in self.words
+        return not self.is_player and "ring field {}" not in self.words
 
     def clause(self, holds: bool) -> str:
         return re.sub(r"\{([^{}|]*)\|([^{}|]*)\}", r"\1" if holds else r"\2", self.words)
@@ -230,7 +235,7 @@ def _counters(rules: Rules) -> Iterator[tuple[str, str]]:
         if counter.per_player:
             yield f"{name}(mover)", f"the mover's {name} is {{}}"
             for player in rules.board.players:
-                yield f"{name}({player})", f"{name} of player {player} is {{}}"
+                yield f"{name}({player})", f"{name} of {LETTERS[player]} is {{}}"
         elif name not in PENDING:
             yield name, f"{name} is {{}}"
 
@@ -241,7 +246,7 @@ def _each_player(rules: Rules) -> Iterator[tuple[str, str]]:
     for later in players[1:]:
         who = "the next player" if later == 1 else f"the player {later} after the mover"
         yield f"mover + {later}", who
-    yield from ((str(player), f"player {player}") for player in players)
+    yield from ((str(player), LETTERS[player]) for player in players)
 
 
 def _players(rules: Rules) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from itertools import combinations
 from rulespec.game.board import START, YARD, board_of, track_of
 from rulespec.game.candidate import Candidate
 from rulespec.game.landing import Landing, flat
+from rulespec.game.names import LETTERS
 from rulespec.game.options import PROGRESS, one_of, some_of, switch
 from rulespec.game.rule import (
     Crowd,
@@ -60,7 +61,7 @@ class Capturing(Rule):
         if len(colours) > 1 and not (may_share and any(map(self.rules.is_safe, colours.values()))):
             (player, place), (other, other_place) = list(colours.items())[:2]
             yield (
-                f"player {player} on progress {place} and player {other} on progress "
+                f"{LETTERS[player]} on progress {place} and {LETTERS[other]} on progress "
                 f"{other_place} stand on the same field"
             )
 
@@ -85,7 +86,7 @@ class OwnLanding(Rule):
         stacks = self.variant.own_landing == "stack" or self.rules.having("takes_along")
         holds_one = not stacks or self._is_slot(place)
         if crowd.count((player, place)) > 1 and holds_one:
-            yield f"player {player} has two pieces on progress {place}, which holds one"
+            yield f"{LETTERS[player]} has two pieces on progress {place}, which holds one"
 
     def _is_slot(self, place: Int) -> Bool:
         return not self.board.has_finish and self.board.in_goal(place)
@@ -246,7 +247,8 @@ class TwoPerField(Rule):
 
     def crowding(self, crowd: Crowd) -> Iterator[str]:
         if len(crowd) > 2:
-            yield "three pieces stand where player {} has progress {}".format(*crowd[0])
+            player, place = crowd[0]
+            yield f"three pieces stand where {LETTERS[player]} has progress {place}"
 
     def _overfills(self, landing: Landing) -> Bool:
         here = landing.own + flat(landing.rivals)

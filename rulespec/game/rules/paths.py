@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from rulespec.game.names import LETTERS
 from rulespec.game.options import MAX_RING, Option, some_of, structural
 from rulespec.game.rule import Rule, Section, Sentences, built_in, listed
 from rulespec.game.variant import Variant
@@ -88,8 +89,23 @@ class BoardOfPaths(Rule):
     def sentences(self) -> Sentences:
         for player in self.board.players if self.variant.paths else ():
             path = self.variant.paths[self.board.seating[player]]
-            fields = " ".join(f"{place}:{name}" for place, name in enumerate(path, 1))
-            yield Section.BOARD, f"Player {player} goes over, by progress, {fields}."
+            yield Section.BOARD, f"{LETTERS[player]} goes over {_route(path)}."
+
+
+def _route(path: Sequence[str]) -> str:
+    """A straight run of squares, named as in chess, is given by its ends."""
+    squares = [re.fullmatch(r"([a-z])([0-9]{1,3})", name) for name in path]
+    points = [complex(ord(square[1]), int(square[2])) for square in squares if square]
+    if len(points) < len(path):
+        return listed(path)
+    runs = [[0]]
+    for at in range(1, len(path)):
+        step = points[at] - points[at - 1]
+        if abs(step) == 1 and (len(runs[-1]) == 1 or step == points[at - 1] - points[at - 2]):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    return listed(path[run[0]] + f" to {path[run[-1]]}" * (len(run) > 1) for run in runs)
 
 
 def _wrong_names(variant: Variant) -> Iterator[str]:

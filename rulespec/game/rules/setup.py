@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from rulespec.game.candidate import Candidate
+from rulespec.game.names import LETTERS, side_name
 from rulespec.game.options import (
     FACE,
     MAX_RING,
@@ -22,6 +23,7 @@ from rulespec.game.scene import Scene
 from rulespec.game.step import Move
 from rulespec.game.variant import Variant
 from rulespec.support.errors import InputError, quoted
+from rulespec.support.words import plural
 from rulespec.terms import Bool, all_of, any_of, implies, not_
 
 MAX_FACES = 30
@@ -88,21 +90,27 @@ class Setup(Rule):
 
     def sentences(self) -> Sentences:
         board, v = self.board, self.variant
-        opening = (
-            f"Each player opens with {v.start_out} on the start field, and the rest in the yard."
-        )
         ring = f"The ring has {board.ring} fields, with {v.seats} start fields {v.spacing} apart."
-        kind = "track" if v.paths else "ring"
+        seats = f", from seats {listed(board.seating)}" * (list(board.seating) != [*range(v.seats)])
+        kind, goal = "track" if v.paths else "ring", plural(v.goal, "goal field")
         for text in (
+            f"{side_name(board.players)} play{seats}, with {plural(v.pieces, 'piece')} each.",
             f"The board has {board.ring} track fields, and {v.seats} seats." if v.paths else ring,
-            f"{v.players} play, from seats {listed(board.seating)}, with {v.pieces} pieces each.",
-            f"A piece visits {board.track} {kind} fields, and then its own {v.goal} goal fields.",
-            *([] if v.opening else [opening if v.start_out else "All pieces open in the yard."]),
+            f"A piece visits {board.track} {kind} fields, and then {goal} of its own.",
+            "A piece's progress counts the fields of its way: 0 in the yard, 1 on its start field, "
+            f"and {board.last} on its last goal field.",
+            *([] if v.opening else [_opening_sentence(v)]),
         ):
             yield Section.BOARD, text
-        first = self.rules.opening.turn
-        yield Section.TURN, f"Player {first} rolls first. {_die_sentence(v)}"
+        yield Section.TURN, f"{LETTERS[self.rules.opening.turn]} rolls first. {_die_sentence(v)}"
         yield Section.TURN, "A player must move if any move is legal, and passes otherwise."
+
+
+def _opening_sentence(variant: Variant) -> str:
+    if variant.start_out in (0, variant.pieces):
+        return f"All pieces open {'on their start field' if variant.start_out else 'in the yard'}."
+    out = plural(variant.start_out, "piece")
+    return f"Each player opens with {out} on the start field, and the rest in the yard."
 
 
 def _die_sentence(variant: Variant) -> str:

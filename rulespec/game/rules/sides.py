@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from rulespec.game.candidate import Candidate
+from rulespec.game.names import letter, side_name
 from rulespec.game.options import one_of, some_of, structural, switch
 from rulespec.game.rule import Guess, Rule, Section, Sentences, Stage, ban, built_in, event, listed
 from rulespec.game.scene import Scene
@@ -39,7 +40,7 @@ class Teams(Rule):
     def contradictions(variant: Variant) -> Iterator[str]:
         v = variant
         if v.teams and sorted(p for team in v.teams for p in team) != list(range(v.players)):
-            yield f"teams must name each of the players 0 to {v.players - 1} once"
+            yield f"teams must name each of the players 0 to {v.players - 1} once (A is 0)"
         if len(v.teams) == 1:
             yield "teams needs at least two sides"
         if v.partner_pairs and v.partner_landing != "share":
@@ -47,8 +48,8 @@ class Teams(Rule):
 
     def sentences(self) -> Sentences:
         if self.in_force:
-            sides = listed((listed(side) for side in self.board.sides), "against")
-            yield Section.BOARD, f"The sides are players {sides}."
+            sides = listed(map(side_name, self.board.sides), "against")
+            yield Section.BOARD, f"The sides are {sides}."
             yield Section.MEETING, _PARTNER_LANDING[self.variant.partner_landing]
             if self.variant.partner_pairs:
                 yield Section.MEETING, "Two partners' pieces on one field are a pair."
@@ -143,7 +144,7 @@ class Skipping(Rule):
 
     def miscounts(self, scene: Scene) -> Iterator[str]:
         if scene.is_skipped(scene.turn) and not scene.over:
-            yield f"player {scene.turn} has finished, so it cannot be that player's turn"
+            yield f"{letter(scene.turn)} has finished, so it cannot be that player's turn"
 
     def guesses(self) -> Iterator[Guess]:
         yield "a player who has finished has no turn", lambda s: s.over | not_(s.is_skipped(s.turn))
