@@ -92,7 +92,7 @@ def show_answer(answer: Answer, indent: int = 2) -> None:
 
 def show_both(rules: Rules, boards: Mapping[str, list[Line]]) -> None:
     """The boards that two answers leave, each under its caption."""
-    blocks = []
+    blocks: list[tuple[list[Line], list[Line]]] = []
     for caption, board in boards.items():
         lines = textwrap.wrap(caption, max(width_of(board), 34), break_on_hyphens=False)
         blocks.append(([[(f" {line}", None)] for line in lines], board))

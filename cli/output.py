@@ -128,10 +128,10 @@ def side_by_side(left: list[Line], right: list[Line]) -> list[Line]:
     """Two blocks next to each other, or below each other where the terminal is too narrow."""
     if not fit_side_by_side(left, right):
         return [*left, [], *right]
-    width = width_of(left) + _GAP
+    width, blank = width_of(left) + _GAP, list[tuple[str, int | None]]()
     return [
         [*a, (" " * (width - sum(len(text) for text, _ in a)), None), *b]
-        for a, b in zip_longest(map(_trimmed, left), right, fillvalue=[])
+        for a, b in zip_longest(map(_trimmed, left), right, fillvalue=blank)
     ]
 
 

@@ -1,9 +1,12 @@
 """Printing simulations, one beside the other."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 
 import click
 
+from rulespec.cli import output
 from rulespec.cli.output import heading, plain, plural, say, say_typed, styled, table
 from rulespec.game.names import LETTERS, side_name
 from rulespec.players.comparing import Survey, Versus
@@ -51,12 +54,21 @@ def _show_columns(
     labels = sorted({label for column in columns for label in column})
     rows = [[plain(label[-1]), *(column.get(label, "") for column in columns)] for label in labels]
     head = ["", *(styled(title, bold=True) for title in titles)]
-    table([head, *rows] if titles else rows, 0)
+    rows = [head, *rows] if titles else rows
+    width = sum(max(len(click.unstyle(cell)) for cell in cells) + 2 for cells in zip(*rows, strict=True))
+    table(rows if width - 2 <= output.columns() else chain(*map(_stacked, rows)), 0)
     click.echo()
     say("Wins are shares of the finished games, with 95% confidence intervals.", dim=True)
     if any(run.finished for run in runs):
         heading("Rolls a game")
         table(_histogram(runs))
+
+
+def _stacked(row: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The row in several, with what stands in brackets below each figure."""
+    label, *cells = row
+    parts = [re.split(r" \(|\), ", cell.removesuffix(")").strip()) for cell in cells]
+    return zip_longest([label], *parts, fillvalue="")
 
 
 def show_survey(survey: Survey) -> None:

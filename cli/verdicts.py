@@ -149,7 +149,8 @@ def _show_ending(rows: Sequence[Row], total: str) -> None:
 
 def _show_house_rules(uses: Sequence[HouseRuleUse]) -> None:
     for text in house_rule_remarks(uses):
-        click.echo("\n" + styled(text, fg="yellow"))
+        click.echo()
+        say(text, fg="yellow")
 
 
 def _show_details(rules: Rules, row: Row, result: Result) -> None:

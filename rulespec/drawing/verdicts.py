@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rulespec.drawing.prose import promise_words
 from rulespec.game.notation import position_text
 from rulespec.game.play import Game
 from rulespec.game.variant import Variant
 from rulespec.questions.checker import Report, Result
-from rulespec.questions.claims import Kind
+from rulespec.questions.claims import Kind, Property
 from rulespec.questions.differ import Difference
 from rulespec.questions.house_rules import HouseRuleUse
 from rulespec.questions.sweep import Circumstance, Sweep, Tally
@@ -39,6 +40,11 @@ def headline(variant: Variant) -> str:
     return f"{full_name(variant)}: {size}"
 
 
+def promise(claim: Property) -> str:
+    """That of a variant file is an expression, for which words are found."""
+    return promise_words(claim.claim) if claim.expressions else claim.claim
+
+
 def standing(report: Report, result: Result) -> str:
     if result.waiver and result.verdict != "proved":
         if not report.named:
@@ -50,7 +56,7 @@ def standing(report: Report, result: Result) -> str:
 def ranked(report: Report) -> list[tuple[Row, Result]]:
     """What is wrong comes first."""
     rows = [
-        (Row(standing(report, r), r.property.name, r.property.claim, remark(r)), r)
+        (Row(standing(report, r), r.property.name, promise(r.property), remark(r)), r)
         for r in report.results
     ]
     return sorted(rows, key=lambda pair: STANDINGS.index(pair[0].standing))
@@ -130,7 +136,7 @@ def _tally_row(tally: Tally) -> Row:
         remarks.append(f"It {tally.when}: {plural(failing, 'variant')}{among}.")
     if unknown:
         remarks.append(f"Undecided in {plural(unknown, 'variant')}.")
-    return Row(kind, tally.property.name, tally.property.claim, " ".join(remarks))
+    return Row(kind, tally.property.name, promise(tally.property), " ".join(remarks))
 
 
 def sweep_summary(sweep: Sweep) -> str:

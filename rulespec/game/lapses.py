@@ -40,7 +40,7 @@ def sentence(rules: Rules, name: str) -> str:
         if effect == name and isinstance(rule, HouseRule):
             return rule.says
         if effect == name and (said := " ".join(text for _, text in rule.sentences())):
-            return said.removeprefix(f"{name}: ")
+            return said.partition(": ")[2] if isinstance(rule, HouseCounter) else said
     is_effect = name in dict(_effects(rules))
     return "" if is_effect else rules.reason(name)
 

@@ -125,6 +125,7 @@ class ExtraRolls(Rule):
         if v.again_on:
             faces = listed(v.again_on, "or")
             roll = f"doubles of {faces}" if v.again_needs == "doubles" else f"a {faces}"
+            roll = "doubles" if v.again_needs == "doubles" and {*v.die} <= {*v.again_on} else roll
             yield Section.TURN, f"After {roll} the player rolls again, even after a pass."
         if v.again_after:
             deeds = listed(map(_DEEDS.get, v.again_after), "or")

@@ -35,6 +35,8 @@ class Duties(Rule):
     def sentences(self) -> Sentences:
         for rank, (_, due) in enumerate(self.rules.duty_order, 1):
             yield Section.MOVING, f"Duty {rank}, {due.name}: {due.reason.rstrip('.')}."
+        if len(self.rules.duty_order) > 1:
+            yield Section.MOVING, "Where duties clash, the earlier one comes first."
         if not self.rules.duty_order:
             yield Section.MOVING, "The player chooses freely among the legal moves."
 

@@ -251,12 +251,13 @@ class HouseCounter(Rule):
         self.next = Formula(rules, about["next"], "counters", name, "next")
 
     def sentences(self) -> Sentences:
-        about, whose = self.about, "Each player p has" if self.per_player else "There is"
-        text = (
-            "{} a counter from 0 to {max}. It starts at {start}, and after each step it is {next}."
-        )
+        about, whose = self.about, " for each player" * self.per_player
+        text = "It goes from 0 to {max}, starts at {start}, and after each step is `{next}`."
         text += " It is 0 again when the dice are next rolled." * self.of_throw
-        yield Section.HOUSE, f"{self.name}: {about.get('says') or text.format(whose, **about)}"
+        yield (
+            Section.HOUSE,
+            f"{self.name} (a counter{whose}): {about.get('says') or text.format(**about)}",
+        )
 
     def _value(self, move: Move, **whose: Callable[[], Value]) -> Int:
         return clamp(as_int(self.next(move, **whose)), 0, self.about["max"])
@@ -277,10 +278,6 @@ class HouseWin(Rule):
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self.formula = Formula(rules, self.variant.win, "win")
-
-    def sentences(self) -> Sentences:
-        verb = "has finished" if self.variant.teams or self.variant.play_on else "wins"
-        yield Section.GOAL, f"A player p {verb} as soon as {parse(self.variant.win).text}."
 
     def finishes(self, scene: Scene, player: int) -> Bool:
         return as_bool(self.formula(scene, p=lambda: player))

@@ -148,10 +148,10 @@ class SafeFields(Rule):
         v = self.variant
         if v.safe_fields:
             fields = listed(v.safe_fields)
-            yield Section.MEETING, f"Safe for all, counted from each start field as 1: {fields}."
+            yield Section.MEETING, f"All are safe on anyone's progress {fields}."
         if v.own_safe_fields:
             places = listed(v.own_safe_fields)
-            yield Section.MEETING, f"Safe for a player alone: its own progress {places}."
+            yield Section.MEETING, f"A piece is safe on its own progress {places}."
         if self.in_force:
             yield Section.MEETING, f"A safe piece {_LANDING[v.safe_landing]}."
 
