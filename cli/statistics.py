@@ -55,7 +55,9 @@ def _show_columns(
     rows = [[plain(label[-1]), *(column.get(label, "") for column in columns)] for label in labels]
     head = ["", *(styled(title, bold=True) for title in titles)]
     rows = [head, *rows] if titles else rows
-    width = sum(max(len(click.unstyle(cell)) for cell in cells) + 2 for cells in zip(*rows, strict=True))
+    width = sum(
+        max(len(click.unstyle(cell)) for cell in cells) + 2 for cells in zip(*rows, strict=True)
+    )
     table(rows if width - 2 <= output.columns() else chain(*map(_stacked, rows)), 0)
     click.echo()
     say("Wins are shares of the finished games, with 95% confidence intervals.", dim=True)
