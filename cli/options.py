@@ -38,8 +38,8 @@ def _failed_page(cause: str) -> str:
     from rulespec.cli.output import plain
     from rulespec.drawing.page import Page, Section, page_html
 
-    rows, section = [("unknown", "no verdict", "")], Section("Why", cause.splitlines())
-    return plain(page_html(Page("rulespec", rows, [section])))
+    why = Section("Why", listing=cause.splitlines())
+    return plain(page_html(Page("", "unknown", "There is no verdict", parts=[why])))
 
 
 def stacked(*decorators: Decorator) -> Decorator:

@@ -173,9 +173,11 @@ def write_report(path: str, text: str) -> None:
 def write_page(path: str | None, result: Any) -> None:
     """Does what `--html` asks."""
     if path:
-        from rulespec.cli import pages
+        from rulespec.cli.output import plain
+        from rulespec.drawing.page import page_html
+        from rulespec.pages import page_of
 
-        write_report(path, pages.html(result))
+        write_report(path, plain(page_html(page_of(result))))
 
 
 def save_first(path: str | None, games: Sequence[Game]) -> None:

@@ -51,6 +51,7 @@ from rulespec.support.budget import (
 )
 from rulespec.support.errors import InputError, OutOfTime
 from rulespec.support.files import PathLike
+from rulespec.support.notebook import render_with
 from rulespec.terms import all_of, among, any_of, count, implies, not_, sort, where
 from rulespec.variants.checking import check_expressions, rules_for
 from rulespec.variants.loading import DEFAULT, VariantLike, load_variant, preset_names
@@ -555,3 +556,13 @@ def schema(kind: str = "variant") -> dict[str, Any]:
     from rulespec.formats.variant_schema import variant_schema
 
     return {"variant": variant_schema, "suite": suite_schema}[kind]()
+
+
+def _notebook_html(result: Any) -> str:
+    from rulespec.drawing.page import fragment_html
+    from rulespec.pages import page_of
+
+    return fragment_html(page_of(result))
+
+
+render_with(_notebook_html)

@@ -13,6 +13,7 @@ from rulespec.game.notation import position_json
 from rulespec.game.play import Game
 from rulespec.game.rolls import roll_json
 from rulespec.game.ruleset import Rules
+from rulespec.support.notebook import notebook_html
 
 
 class When(NamedTuple):
@@ -91,6 +92,9 @@ class Conformance(NamedTuple):
     @property
     def verdict(self) -> str:
         return "conforms" if all(failure.known for failure in self.failures) else "differs"
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self)
 
     def to_json(self) -> dict[str, Any]:
         return {

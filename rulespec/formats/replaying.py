@@ -27,6 +27,7 @@ from rulespec.game.position import PENDING, Position
 from rulespec.game.rolls import Roll, faces_of, roll_text
 from rulespec.game.ruleset import Rules
 from rulespec.support.errors import InputError, quoted
+from rulespec.support.notebook import notebook_html
 from rulespec.variants.loading import rule_changes
 
 _LONG = 300  # steps, from which generating code for a game is faster than executing the rules
@@ -52,6 +53,9 @@ class Replay(NamedTuple):
     #: The legal beginning.
     game: Game
     fault: Fault | None = None
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self)
 
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {

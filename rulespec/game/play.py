@@ -18,6 +18,7 @@ from rulespec.game.step import Step
 from rulespec.game.throw import Throw
 from rulespec.support.budget import checkpoint
 from rulespec.support.errors import InputError, quoted
+from rulespec.support.notebook import notebook_html
 
 
 class Ply(NamedTuple):
@@ -155,6 +156,9 @@ class Game(NamedTuple):
 
     def cut(self, length: int) -> "Game":
         return self._replace(steps=self.steps[:length])
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self)
 
     def to_json(self) -> list[dict[str, Any]]:
         return [ply.to_json() for ply in self.plies]

@@ -33,6 +33,7 @@ from rulespec.questions.forgetting import plain_outcome
 from rulespec.questions.house_rules import HouseRuleUse, applying, use_of
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError, OutOfTime, unknown_name
+from rulespec.support.notebook import notebook_html
 from rulespec.variants.validation import name_of
 
 Verdict = Literal["proved", "violated", "unknown"]
@@ -133,6 +134,9 @@ class Report(NamedTuple):
 
     def result(self, name: str) -> Result:
         return {result.property.name: result for result in self.results}[name]
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self)
 
     def to_json(self) -> dict[str, Any]:
         results = [result.to_json(self.rules) for result in self.results]

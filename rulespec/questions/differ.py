@@ -24,6 +24,7 @@ from rulespec.questions.fates import proof_by_fates
 from rulespec.support.budget import Budget
 from rulespec.support.caching import cached, per_subject
 from rulespec.support.errors import InputError, OutOfTime
+from rulespec.support.notebook import notebook_html
 from rulespec.terms import Bool, Int, all_of, any_of, count, implies, not_, where
 
 _BOARD = ("seats", "spacing", "track", "goal")
@@ -50,6 +51,9 @@ class Difference(NamedTuple):
     @property
     def shortest(self) -> bool:
         return self.game is not None and len(self.game.steps) == self.at_least
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self)
 
     def to_json(self) -> dict[str, Any]:
         game, outcome = self.game, self.outcome

@@ -18,6 +18,7 @@ from rulespec.questions.claims import Condition
 from rulespec.questions.forgetting import plain_outcome
 from rulespec.support.budget import Budget
 from rulespec.support.errors import OutOfTime
+from rulespec.support.notebook import notebook_html
 from rulespec.terms import Bool, any_of, not_
 
 
@@ -39,6 +40,9 @@ class Search(NamedTuple):
     @property
     def games(self) -> list[Game]:
         return [outcome.game for outcome in self.findings if outcome.game]
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self)
 
     def to_json(self) -> dict[str, Any]:
         first, last = self.findings[0], self.findings[-1]

@@ -29,6 +29,7 @@ from rulespec.questions.together import FOUND, UNKNOWN, UNREACHABLE, Together
 from rulespec.questions.vetting import Vetting
 from rulespec.support.budget import Budget, awaited, checkpoint
 from rulespec.support.errors import OutOfTime
+from rulespec.support.notebook import notebook_html
 from rulespec.terms.arrays import Array
 from rulespec.variants.family import Family, Point
 
@@ -79,6 +80,9 @@ class Sweep(NamedTuple):
     verdict: Verdict
     #: A house rule applies if it does in any variant.
     house_rules: Sequence[HouseRuleUse] = ()
+
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self)
 
     def to_json(self) -> dict[str, Any]:
         return {

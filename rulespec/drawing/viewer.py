@@ -1,0 +1,143 @@
+"""Boards with captions in HTML: one alone, or a game to step through."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from html import escape
+from typing import NamedTuple
+
+from rulespec.drawing.svg import Picture
+from rulespec.drawing.text import status, step_text, with_dice
+from rulespec.game.board import YARD
+from rulespec.game.names import LETTERS
+from rulespec.game.notation import position_text
+from rulespec.game.play import Game, Played, Ply, mover_at, uses_of
+from rulespec.game.position import Position
+from rulespec.game.rolls import roll_text
+from rulespec.game.ruleset import Rules
+
+#: Of a longer game, a page shows the end.
+MOST_STEPS = 2000
+_NOTATION = (
+    "Each player counts fields from their own start field, which is 1; the yard is 0. "
+    "A position lists the fields of A's pieces, then of B's, and so on."
+)
+_TAG = re.compile(r"<(/?)[^>]*?(/?)>")
+
+
+class Frame(NamedTuple):
+    """What a board shows, and its caption."""
+
+    position: Position[int]
+    caption: str
+    #: The step that led to the position, or a ply that is claimed there.
+    step: Played | Ply | None = None
+    #: Which piece went where.
+    changes: str = ""
+    offends: bool = False
+    #: How the game stands, if the position does not say.
+    standing: str = ""
+
+
+def frame_of(played: Played, blame: str = "") -> Frame:
+    caption = step_text(played) + (f" ✗ {blame}" if blame else "")
+    changes = changes_text(played.rules, played.before, played.ply, played.after)
+    return Frame(played.after, caption, played, changes, bool(blame))
+
+
+def ply_text(position: Position[int], ply: Ply) -> str:
+    """For a step that the rules may not allow."""
+    return f"{LETTERS[position.turn]} rolls {roll_text(ply.roll)} and {claim_text(ply)}"
+
+
+def claim_text(ply: Ply) -> str:
+    ends = "passes" if ply.origin is None else f"moves {ply.origin} to {ply.target}"
+    return ends + with_dice(uses_of(ply))
+
+
+def changes_text(rules: Rules, before: Position[int], ply: Ply, after: Position[int]) -> str:
+    """Each piece that changed its place, the one that was played first."""
+    mover, said = mover_at(rules, before), Counter[tuple[int, int, int]]()
+    old, new = ([Counter(row) for row in position.pieces] for position in (before, after))
+    origin, target = ply.origin, ply.target
+    if origin is not None and target is not None and old[mover][origin] and new[mover][target]:
+        said[mover, origin, target] += 1
+        old[mover][origin] -= 1
+        new[mover][target] -= 1
+    for player, (was, now) in enumerate(zip(old, new, strict=True)):
+        left, reached = (sorted(places.elements()) for places in (was - now, now - was))
+        said.update((player, *ends) for ends in zip(left, reached, strict=True))
+    sentences, named = [], set()
+    for (player, start, end), number in said.items():
+        one = "Another piece of {} goes" if player in named else "{}'s piece goes"
+        who = (one if number == 1 else f"{number} pieces of {{}} go").format(LETTERS[player])
+        sentences.append(f"{who} from {_place(rules, start)} to {_place(rules, end)}.")
+        named.add(player)
+    return " ".join(sentences)
+
+
+def _place(rules: Rules, place: int) -> str:
+    return "the yard" if place == YARD else f"{place}{' (goal)' * (place > rules.board.track)}"
+
+
+def _standing(rules: Rules, frame: Frame) -> str:
+    return frame.standing or f"{status(rules, frame.position)}: {position_text(frame.position)}"
+
+
+def captioned(rules: Rules, frame: Frame) -> str:
+    return _figure(Picture(rules), frame) + _caption(rules, frame)
+
+
+def _figure(picture: Picture, frame: Frame) -> str:
+    layer = picture.layer(frame.position, frame.step, frame.offends)
+    board = picture.framed(f'<g class="frame">{layer}</g>', "The board")
+    return f'<figure style="max-width:36em">{board}</figure>'  # some notebooks strip style sheets
+
+
+def _caption(rules: Rules, frame: Frame) -> str:
+    return (
+        f'<div class="caption" aria-live="polite"><div{_tone(frame)}>{escape(frame.caption)}</div>'
+        f"<div>{escape(frame.changes)}</div><div>{escape(_standing(rules, frame))}</div></div>"
+    )
+
+
+def _tone(frame: Frame) -> str:
+    return ' class="bad"' * frame.offends
+
+
+def viewer(game: Game, blame: str = "", ending: Frame | None = None) -> Iterator[str]:
+    """The last position and all steps in words. A script draws the other positions."""
+    rules, picture = game.rules, Picture(game.rules)
+    steps, skipped = game.steps[-MOST_STEPS:], max(0, len(game.steps) - MOST_STEPS)
+    start = steps[0].before if steps else game.start
+    frames = [Frame(start, f"After {skipped:,} rolls" if skipped else "The start")]
+    frames += [*map(frame_of, steps[:-1]), *(frame_of(last, blame) for last in steps[-1:])]
+    frames += [ending] if ending else []
+    yield f'<div class="game">{_figure(picture, frames[-1])}'
+    yield f'<div class="side">{_caption(rules, frames[-1])}<ol start="{skipped}">'
+    yield from (f"<li{_tone(frame)}>{escape(frame.caption)}</li>" for frame in frames)
+    yield f"</ol><small>{_NOTATION}</small>"
+    yield f'</div><script type="application/json">{_film(picture, frames)}</script></div>'
+
+
+def _film(picture: Picture, frames: list[Frame]) -> str:
+    """Most shapes stay from step to step, so each is stored once, and a frame has their numbers."""
+    shapes: dict[str, int] = {}
+    rows = []
+    for frame in frames:
+        layer = picture.layer(frame.position, frame.step, frame.offends)
+        numbers = [shapes.setdefault(shape, len(shapes)) for shape in _elements(layer)]
+        rows.append([numbers, frame.changes, _standing(picture.rules, frame)])
+    text = json.dumps({"shapes": list(shapes), "frames": rows}, separators=(",", ":"))
+    return text.replace("</", "<\\/").replace("<!", "\\u003c!")  # so that nothing ends the script
+
+
+def _elements(markup: str) -> Iterator[str]:
+    """The outermost ones."""
+    depth = start = 0
+    for tag in _TAG.finditer(markup):
+        depth += -1 if tag[1] else 0 if tag[2] else 1
+        if depth == 0:
+            yield markup[start : tag.end()].strip()
+            start = tag.end()
