@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rulespec.drawing.layout import Key, edges, fields, key_of
-from rulespec.drawing.text import LETTERS
+from rulespec.game.names import LETTERS
 from rulespec.game.notation import counter_texts, position_text
 from rulespec.game.play import Game
 from rulespec.game.position import Position
@@ -91,11 +91,15 @@ def _board(rules: Rules) -> Iterator[str]:
     shapes = {
         "yard": "house",
         "goal": "box",
+        "finish": "box",
         "start": "doublecircle",
         "safe": "octagon",
         "star": "star",
     }
-    nodes = {_node(key): shapes.get(field.kind, "circle") for key, field in fields(rules).items()}
+    nodes = {
+        _node(key): next((shapes[k] for k in (*field.marks, field.kind) if k in shapes), "circle")
+        for key, field in fields(rules).items()
+    }
     yield from (f"{name} [shape={shape}]" for name, shape in nodes.items())
     yield from (f"field{here} -> field{there} [label=next]" for here, there in edges(board))
     yield "die [shape=square]"

@@ -13,7 +13,7 @@ from rulespec.game.ruleset import Rules
 from rulespec.game.variant import HOUSE_KEYS, RULE_TABLES, Variant
 from rulespec.game.vocabulary import parse
 from rulespec.support.errors import InputError
-from rulespec.variants.loading import build, checked_layer, load_variant, preset_names
+from rulespec.variants.loading import DRAWING_KEYS, build, checked_layer, load_variant, preset_names
 
 #: New values for options, and for whole tables of house rules.
 Change = dict[str, Any]
@@ -22,7 +22,7 @@ HOUSE = (*RULE_TABLES, "counters", "win")
 #: The options that list places.
 PLACES = ("safe_fields", "own_safe_fields", "stars", "bypassed")
 #: What the first questions settle, and what belongs to the board.
-_SETTLED = ("seats", "spacing", "track", "goal", "paths", "coordinates", "goal_coordinates")
+_SETTLED = ("seats", "spacing", "track", "goal", "paths", *DRAWING_KEYS)
 _SETTLED += ("players", "pieces", "start_out", "die", "dice")  # type: ignore[assignment]
 #: Options that say how another works, by that other. Without it they mean nothing.
 _DETAILS = {

@@ -28,7 +28,7 @@ _SELDOM = [
     *(name for name, option in OPTIONS.items() if option.structural),
     *(key for key in (*RULE_TABLES, "counters", *HOUSE_KEYS) if key not in ("forbid", "prefer")),
 ]
-DRAWING_KEYS = ("coordinates", "goal_coordinates")
+DRAWING_KEYS = ("coordinates", "goal_coordinates", "direction", "rosettes", "coloured_fields")
 
 Overlay = dict[str, Any]
 VariantLike = Variant | PathLike

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from rulespec.game.names import LETTERS
-from rulespec.game.options import MAX_RING, Option, some_of, structural
+from rulespec.game.options import MAX_RING, PROGRESS, Option, some_of, structural
 from rulespec.game.rule import Rule, Section, Sentences, built_in, listed
 from rulespec.game.variant import Variant
 from rulespec.support.errors import quoted, unknown_name
@@ -67,6 +67,19 @@ class BoardOfPaths(Rule):
         "goal_coordinates": structural(
             some_of("For drawing: for each seat, each goal field's [x, y].", tuple[_POINT, ...], 8)
         )._replace(reader=_points),
+        "direction": structural(
+            Option(
+                "For drawing: which way round the pieces go.",
+                Literal["clockwise", "anticlockwise"],
+                "clockwise",
+            )
+        ),
+        "rosettes": structural(
+            some_of("For drawing: the places that have a rosette.", PROGRESS, MAX_RING)
+        ),
+        "coloured_fields": structural(
+            some_of("For drawing: the places that have their player's colour.", PROGRESS, MAX_RING)
+        ),
     }
 
     @staticmethod
@@ -83,6 +96,8 @@ class BoardOfPaths(Rule):
         if len(lengths := sorted(set(map(len, v.paths)))) > 1:
             yield f"all paths must be equally long, and these have {listed(lengths)} fields"
         yield from _wrong_names(v)
+        if v.coordinates and v.direction != "clockwise":
+            yield "direction is for a board without coordinates, as these already give it"
         if v.goal_coordinates and [len(row) for row in v.goal_coordinates] != [v.goal] * v.seats:
             yield f"goal_coordinates needs {v.goal} points for each of {v.seats} seats"
 
