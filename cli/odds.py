@@ -89,20 +89,23 @@ def _show_solution(solution: Solution) -> None:
         ]
         for side in rules.board.sides
     ]
-    if solution.can_be_endless:
+    if solution.endless:
         rows.append(["nobody wins", f"{solution.endless:.{digits}f}", ""])
     if length := solution.length:
-        error = f"within {_rounded_up(length.error)}" + ", at 95%, by sampling" * (
-            not length.is_exact
-        )
-        rows.append(["rolls a game", f"{length.mean:.{max(0, _digits(length.error) - 1)}f}", error])
+        places = max(0, _digits(length.error + 1e-9) - 1)
+        error = f"within {_rounded_up(length.error + 10.0**-places / 2)}"
+        error += ", at 95%, by sampling" * (not length.is_exact)
+        rows.append(["rolls a game", f"{length.mean:.{places}f}", error])
     table(rows)
     click.echo()
     count = plural(solution.positions, "position")
     count += ", counting mirror images once" * bool(saved.values.numbering.grid.shape.mirror)
-    say(f"Each chance is within {_rounded_up(solution.error)} of the truth. It took {count}.")
+    error = _rounded_up(solution.error + 10.0**-digits / 2)  # as it is printed
+    say(f"Each chance is within {error} of the truth. It took {count}.")
     if solution.can_be_endless:
-        say("A game can go on for ever: it may come to a position in which nobody can win.")
+        say("A game can go on for ever, so there is no expected length.")
+    elif solution.verdict == "solved" and not solution.length:
+        say("Some games are too long to tell the expected length.")
     if solution.verdict == "unknown":
         why = "The players may be able to put off the end for ever, or games are very long."
         say(f"Undecided: the error does not fall to {saved.error:g}. {why}")
@@ -168,7 +171,8 @@ def basis(advice: Advice) -> str:
     play = f"{' and '.join(dict.fromkeys(advice.strategies))} play from then on"
     if advice.exact:
         return f"Exact, for {play}."
-    return f"From {advice.games:,} games after each move, with {play}; ± is at 95%."
+    cut_off = f" {advice.cut_off:.1%} were cut off, and may go either way." * bool(advice.cut_off)
+    return f"From {advice.games:,} games after each move, with {play}; ± is at 95%.{cut_off}"
 
 
 COMMANDS = [solve, advise]

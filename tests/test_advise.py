@@ -53,3 +53,11 @@ def test_a_won_position_has_no_advice(run):
 def test_play_gives_a_hint(run, tmp_path):
     flags = ["ur", "--set", "pieces=2", "--seed", 1, "--save", tmp_path / "game.json"]
     assert "Exact, for optimal play" in run("play", *flags, input="h\nq\n").stdout
+
+
+def test_games_that_are_too_long_to_solve_or_play_are_left_open():
+    back = {"back": {"when": "roll == 1", "to": "0"}}
+    rules = {"pieces": 1, "spacing": 15, "die": [1, 2], "enter_on": [2], "jump": back}
+    variant = rulespec.load_variant("classic", players=2, again_on=[], track=59, **rules)
+    advice = rulespec.advise(variant, "3/3", 2, seconds=0.05)
+    assert not advice.exact and advice.cut_off == 1 and advice.moves[0].error >= 0.5

@@ -53,7 +53,7 @@ def check_random_case(seed):
     for _ in range(random.choice([0, 5, 20])):
         if not table.is_over:
             table.play(table.computers_move())
-    start = None if table.is_over else table.game.position
+    start = None if table.game.ranking else table.game.position
     assert_within_bounds(
         variant, strategies, start, error=random.choice([1e-2, 1e-6, 1e-10]), most=150
     )
@@ -88,6 +88,15 @@ def test_a_game_that_can_go_on_for_ever(strategy):
     assert found.verdict == "solved" and found.can_be_endless and found.length is None
     assert found.endless == pytest.approx(chances(variant, [strategy]).endless, abs=2e-6)
     assert found.endless > 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules", [{"die": [2, 3], "enter_on": [2]}, {"win": "at(p, 2) or in_goal(p)"}], ids=str
+)
+def test_the_first_to_finish_wins_whatever_becomes_of_the_others(rules):
+    variant = tiny(**SINGLE | {"players": 3, "seats": 3, "spacing": 1, "play_on": True} | rules)
+    assert_within_bounds(variant, ["random"])
 
 
 def test_players_who_would_rather_stall_leave_it_undecided(run, tmp_path):
@@ -132,6 +141,19 @@ def test_a_table_plays_as_well_as_it_says(ur_table):
         table.play(move)
 
 
+def test_a_table_has_every_position_that_a_game_reaches():
+    """Also those in which both players stand alike, of which it keeps one for two."""
+    kills = {"per": "player", "max": 1, "next": "kills(p) + (p == mover and captures > 0)"}
+    variant = tiny(**SINGLE, counters={"kills": kills})
+    table = rulespec.solve(variant).table
+    positions = [table.start]
+    for position in positions:
+        assert table.values.has(tuple(position.flat()))
+        played = [move for answer in rulespec.moves(variant, position) for move in answer.moves]
+        positions += {move.after for move in played if not move.step.ends_game} - {*positions}
+    assert len(positions) > table.values.numbering.size > 20
+
+
 def test_a_table_is_refused_where_it_would_mislead(ur_table, tmp_path):
     def refused(path, variant=UR):
         with pytest.raises(InputError) as error:
@@ -162,7 +184,7 @@ def test_an_interrupted_run_is_resumed(run, tmp_path):
 
     def interrupt(activity):
         sweeps.append(activity.startswith("solving"))
-        if sum(sweeps) == 45:
+        if sum(sweeps) == 25:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -173,6 +195,9 @@ def test_an_interrupted_run_is_resumed(run, tmp_path):
     assert "optimal" in run("solve", "--resume", path, "--strategy", "random").stderr
     result = run("solve", "--resume", path, "--json")
     assert result.data["wins"][0] == pytest.approx(0.5185729075, abs=result.data["error"] + 1e-10)
+    sweeps.clear()
+    with pytest.raises(KeyboardInterrupt):  # what was solved stays so
+        rulespec.solve(resume=path, error=1e-12, jobs=1, progress=interrupt)
     assert run("advise", *UR_FLAGS, "opening", 2, "--strategy", path, "--json").data["exact"]
 
 
@@ -195,6 +220,7 @@ def test_a_large_game_is_refused_with_what_would_fit(run):
     result = run("solve", "classic")
     assert result.exit_code == 2
     assert "2e21 positions" in result.stderr and "--set players=2 --set pieces=3" in result.stderr
+    assert "players=2" not in run("solve", "team-ludo").stderr
     assert "two sides" in run("solve", "classic", "--strategy", "optimal").stderr
 
 

@@ -8,8 +8,11 @@ from itertools import product
 from math import factorial, prod
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rulespec.engines.odds.contest import Contest
-from rulespec.engines.odds.solver import Bounded, Solver, TooLarge
+from rulespec.engines.odds.solver import Bounded, Solver
+from rulespec.engines.odds.sweeps import TooLarge
 from rulespec.engines.simulator import LANES, Simulator, Tally
 from rulespec.game.notation import position_json
 from rulespec.game.play import Played, checked_roll, moves
@@ -28,8 +31,8 @@ from rulespec.terms import where
 from rulespec.terms.graph import size_of
 
 MOST_SECONDS = 3600
-#: The work of a second: cells times moves times sides in solving, and terms times steps in playing.
-_SOLVING, _PLAYING = 16_000_000, 5_000_000_000
+#: The work of a second: look-ups in solving, and terms times steps in playing.
+_SOLVING, _PLAYING = 320_000_000, 5_000_000_000
 #: Starting and compiling take most of the first second.
 _STARTING = 0.8
 #: For a step of more terms than this for each second, `strong` takes too long to compile.
@@ -54,6 +57,8 @@ class Advice(NamedTuple):
     strategies: list[str]
     #: How many were played after each move, unless it is exact.
     games: int = 0
+    #: The share of those that did not end in time. The errors allow for any outcome of them.
+    cut_off: float = 0
 
     @property
     def exact(self) -> bool:
@@ -70,7 +75,7 @@ class Advice(NamedTuple):
             "roll": roll_json(self.roll),
         }
         about = {"exact": self.exact, "strategies": self.strategies, "games": self.games}
-        return question | about | {"moves": moves}
+        return question | about | {"cut_off": self.cut_off, "moves": moves}
 
 
 class Adviser:
@@ -85,6 +90,8 @@ class Adviser:
         self._playouts: _Playouts | None = None
 
     def advise(self, position: Position[int], roll: Any, budget: Budget) -> Advice:
+        if roll is None and not self.rules.dictated(position):
+            raise InputError("give the roll that is to be played, after the position")
         rules, roll = self.rules, checked_roll(self.rules, position, roll)
         default = OPTIMAL if len(rules.board.sides) == 2 else self._usual
         lineup = lineup_of(rules, self.strategies or [default], position, budget)
@@ -96,47 +103,50 @@ class Adviser:
             if ends
         }
         ends = list(dict.fromkeys(move.after for move in legal if move not in known))
-        games, chances = 0, self._exact(ends, side, lineup, budget)
+        games, cut_off, chances = 0, 0.0, self._exact(ends, side, lineup, budget)
         if chances is None:
             lineup = self._without_optimal(lineup)
             self._playouts = self._playouts or _Playouts(race_of(rules, position, lineup))
-            games, chances = self._playouts.chances(ends, side, self.seconds, self.seed, budget)
+            tallies = self._playouts.tallies(ends, side, self.seconds, self.seed, budget)
+            chances, games = [tally.chance() for tally in tallies], tallies[0].games
+            cut_off = sum(tally.cut_off for tally in tallies) / (games * len(ends))
         by_end = dict(zip(ends, chances, strict=True))
         ranked = [Ranked(move, *(known.get(move) or by_end[move.after])) for move in legal]
         ranked.sort(key=lambda one: (-one.wins, one.error))
-        return Advice(rules, position, roll, ranked, names_in(lineup), games)
+        return Advice(rules, position, roll, ranked, names_in(lineup), games, cut_off)
 
     @cached
     def _usual(self) -> Strategy:
         system = Model(self.rules).system
-        is_large = size_of(system.listed, *system.successor) > _LARGE_STEP * self.seconds
+        pieces = len(system.members)  # `strong` looks at each two
+        size = max(size_of(system.listed, *system.successor), 2 * pieces**2)
+        is_large = size > _LARGE_STEP * self.seconds
         return front_runner if is_large else strong
 
     def _without_optimal(self, lineup: Lineup) -> Lineup:
         if self.strategies and None in lineup:
             raise InputError(
-                "too much can follow from this position to work out optimal play in time: give "
-                "more --seconds, name a table of `solve --save`, or name other strategies"
+                "optimal play from this position cannot be worked out in time: give more "
+                "--seconds, name a table of `solve --save`, or name other strategies"
             )
         return [entry or self._usual for entry in lineup]
 
     def _exact(
         self, ends: list[Position[int]], side: int, lineup: Lineup, budget: Budget
     ) -> list[Bounded] | None:
-        """None if that takes too long."""
+        """None if that takes too long, or the players can stall."""
         if not ends:
             return []
         if table := _common_table(lineup):
             return [table.chances(end)[side] for end in ends]
         work = _SOLVING * self.seconds
-        if _ways_forward(self.rules, ends[0]) > work:
+        if _ways_forward(self.rules, ends[0]) > work / 20:
             return None
         contest, starts = race_of(self.rules, ends[0], lineup), [tuple(e.flat()) for e in ends]
         solver = Solver(contest, starts, DEFAULT_ERROR, budget)
-        sides = 1 if contest.mirror else contest.side_count
         with suppress(TooLarge):
-            values = solver.run(int(DEFAULT_MEMORY * 1e9), work / contest.moves_a_state / sides)
-            return [values.chances(start)[side] for start in starts]
+            values = solver.run(int(DEFAULT_MEMORY * 1e9), work)
+            return [values.chances(start)[side] for start in starts] if solver.is_solved else None
         return None
 
 
@@ -150,6 +160,18 @@ def _ways_forward(rules: Rules, position: Position[int]) -> float:
     """About how many placings can follow without a capture. It is a quick first look."""
     ahead = [[rules.board.last + 1 - place for place in row] for row in position.pieces]
     return prod(max(1, prod(row) / factorial(len(row))) for row in ahead)
+
+
+class _Outcomes(NamedTuple):
+    games: int
+    wins: int
+    cut_off: int
+
+    def chance(self) -> Bounded:
+        low = Share(self.wins, self.games).interval[0]
+        high = Share(self.wins + self.cut_off, self.games).interval[1]
+        value = (self.wins + self.cut_off / 2) / self.games
+        return Bounded(value, max(value - low, high - value))
 
 
 class _Playouts:
@@ -166,27 +188,21 @@ class _Playouts:
         self._loop = Loop(automaton, effort=1)
         self._size = size_of(*(new for _, new in automaton.state))
 
-    def chances(
+    def tallies(
         self, ends: list[Position[int]], side: int, seconds: float, seed: int, budget: Budget
-    ) -> tuple[int, list[Bounded]]:
-        """How many games follow each position, and the side's share of them."""
+    ) -> list[_Outcomes]:
+        """Of the games that follow each position."""
 
-        def play(task: tuple[int, Position[int]]) -> tuple[int, int]:
+        def play(task: tuple[int, Position[int]]) -> tuple[int, int, int]:
             budget.report("playing games")
             start = tuple(task[1].flat())
             winners, steps = self._games.run(self._loop, seed, task[0], LANES, start=start)
-            return int((winners == side + 1).sum()), int(steps.max()) + _CALL
+            return (winners == side + 1).sum(), (winners == 0).sum(), steps.max() + _CALL
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             results = list(pool.map(play, product([0], ends)))
-            work = sum(steps for _, steps in results) * self._size
+            work = sum(int(steps) for *_, steps in results) * self._size
             jobs = range(1, max(2, int(_PLAYING * (seconds - _STARTING) / work)))
             results += pool.map(play, product(jobs, ends))
-        games = LANES * jobs.stop
-        wins = [sum(won for won, _ in results[n :: len(ends)]) for n in range(len(ends))]
-        return games, [_within(Share(number, games)) for number in wins]
-
-
-def _within(share: Share) -> Bounded:
-    value, (low, high) = share.wins / share.games, share.interval
-    return Bounded(value, max(value - low, high - value))
+        sums = np.reshape(results, (jobs.stop, len(ends), -1)).sum(axis=0).tolist()
+        return [_Outcomes(LANES * jobs.stop, wins, cut_off) for wins, cut_off, _ in sums]

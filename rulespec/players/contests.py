@@ -1,18 +1,18 @@
 """A game and its players, as the odds engine takes them, and how large that is."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from math import comb, prod
 
 from rulespec.engines.odds.contest import Contest
 from rulespec.engines.odds.solver import memory_needed
+from rulespec.engines.simulator import Policy
 from rulespec.game.board import Board
 from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 from rulespec.game.step import Move
-from rulespec.game.variant import Variant
 from rulespec.model.model import Model
-from rulespec.players.places import Places
 from rulespec.players.setups import vet_lineup
 from rulespec.players.strategies import (
     OPTIMAL,
@@ -25,6 +25,8 @@ from rulespec.players.strategies import (
 from rulespec.support.budget import Budget
 from rulespec.support.errors import InputError
 from rulespec.terms import Bool, Int, any_of, not_, pick, where
+from rulespec.variants.checking import rules_for
+from rulespec.variants.loading import load_variant
 
 #: For each player a strategy, or None for optimal play.
 Lineup = Sequence[Strategy | None]
@@ -52,22 +54,15 @@ def side_numbers(board: Board) -> list[int]:
     return [board.sides.index(board.side_of(player)) for player in board.players]
 
 
-def model_of(variant: Variant, start: Position[int]) -> Model:
-    """Where the last position does not show who finished first, its states keep that."""
-    rules = Rules(variant, extra=[Places] * _needs_places(variant))
-    return Model(rules, rules.adopted(start))
-
-
-def _needs_places(v: Variant) -> bool:
-    return bool(v.play_on and (len(v.teams or range(v.players)) > 2 or v.send or v.win))
-
-
-def winning_side(move: Move) -> Int:
-    """Of a game's last step."""
-    if _needs_places(move.rules.variant):
-        return _first([move.after.counter(f"_place{n}") == 1 for n in range(len(move.board.sides))])
-    side: Int = pick(move.next_turn, side_numbers(move.board))
-    return side if move.rules.variant.teams else move.next_turn
+def decided(move: Move) -> tuple[Bool, Int]:
+    """Whether a side finishes by the move, and which. Players may play on after that."""
+    v, sides = move.rules.variant, move.board.sides
+    if v.play_on and (len(sides) > 2 or v.send or v.win):
+        finishes = [move.after.won(side[0]) & not_(move.before.won(side[0])) for side in sides]
+        return any_of(finishes), _first(finishes)
+    # The turn stays with the winner.
+    winner = pick(move.next_turn, side_numbers(move.board)) if v.teams else move.next_turn
+    return move.ends_game, winner
 
 
 def _first(conditions: Sequence[Bool]) -> Int:
@@ -77,30 +72,24 @@ def _first(conditions: Sequence[Bool]) -> Int:
     return found
 
 
-def contest_of(model: Model, lineup: Lineup) -> Contest:
-    steps = model.throw.steps()
-    scores = {s: list(map(s.scored, steps)) for s in dict.fromkeys(filter(None, lineup))}
-    policies = [scores[entry] if entry else None for entry in lineup]
-    return Contest(
-        model.system, side_numbers(model.rules.board), winning_side(model.step), policies
-    )
-
-
-def decided(move: Move) -> tuple[Bool, Int]:
-    """Whether a side finishes by the move, and which. Players may play on after that."""
-    if not _needs_places(move.rules.variant):
-        return move.ends_game, winning_side(move)
-    finishes = [
-        move.after.won(side[0]) & not_(move.before.won(side[0])) for side in move.board.sides
-    ]
-    return any_of(finishes), _first(finishes)
-
-
 def race_of(rules: Rules, start: Position[int], lineup: Lineup) -> Contest:
     """Up to the next side that finishes."""
     model = Model(rules, start)
-    contest, (ends, winner) = contest_of(model, lineup), decided(model.step)
-    return replace(contest, system=replace(contest.system, ends=ends), winner=winner)
+    ends, winner = decided(model.step)
+    system = replace(model.system, ends=ends)
+    return Contest(system, side_numbers(rules.board), winner, _policies(model, lineup))
+
+
+def whole_game_of(rules: Rules, start: Position[int], lineup: Lineup) -> Contest:
+    """For the length where players play on. Who wins does not matter for that."""
+    model, sides = Model(rules, start), [player % 2 for player in rules.board.players]
+    return Contest(model.system, sides, 0, _policies(model, lineup))
+
+
+def _policies(model: Model, lineup: Lineup) -> list[Policy | None]:
+    steps = model.throw.steps()
+    scores = {s: list(map(s.scored, steps)) for s in dict.fromkeys(filter(None, lineup))}
+    return [scores[entry] if entry else None for entry in lineup]
 
 
 def rough_size(rules: Rules, players: int, pieces: int) -> int:
@@ -121,14 +110,18 @@ def rough_size(rules: Rules, players: int, pieces: int) -> int:
 def too_large(rules: Rules, start: Position[int], lineup: Lineup, gigabytes: float) -> InputError:
     v, is_chain = rules.variant, None not in lineup
 
-    def needed(players: int, pieces: int) -> float:
+    def fits(players: int, pieces: int) -> bool:
         cells, sides = rough_size(rules, players, pieces), min(players, len(rules.board.sides))
-        return memory_needed(cells, 0, sides, is_chain, players == 2, 1e-6) / 1e9
+        if memory_needed(cells, 0, sides, is_chain, players == 2, 1e-6) > gigabytes * 1e9:
+            return False
+        with suppress(InputError):  # teams, or an opening, may not go with it
+            return bool(rules_for(load_variant(v, players=players, pieces=pieces)))
+        return False
 
     fitting = [
         f"--set players={players} " * (players != v.players) + f"--set pieces={max(numbers)}"
         for players in dict.fromkeys([v.players, 2])
-        if (numbers := [n for n in range(1, v.pieces + 1) if needed(players, n) < gigabytes])
+        if (numbers := [n for n in range(1, v.pieces + 1) if fits(players, n)])
         and (players, max(numbers)) != (v.players, v.pieces)
     ]
     size = f"about {rough_size(rules, v.players, v.pieces):.0e} positions".replace("e+", "e")

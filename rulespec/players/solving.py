@@ -7,19 +7,21 @@ from contextlib import suppress
 from math import inf
 from typing import Any, Literal, NamedTuple
 
-from rulespec.engines.odds.solver import Bounded, Solver, TooLarge
+from rulespec.engines.odds.solver import Solver
+from rulespec.engines.odds.sweeps import TooLarge
 from rulespec.game.notation import PositionLike, position_json, position_text
 from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
+from rulespec.game.scene import Scene
 from rulespec.players.comparing import simulate_each
 from rulespec.players.contests import (
     Lineup,
-    contest_of,
     lineup_of,
-    model_of,
     names_in,
+    race_of,
     side_numbers,
     too_large,
+    whole_game_of,
 )
 from rulespec.players.setups import Plan, starting_position
 from rulespec.players.strategies import OPTIMAL, StrategyLike
@@ -60,9 +62,9 @@ class Solution(NamedTuple):
     wins: list[float]
     #: No chance is further than this from the truth.
     error: float
-    #: Whether a game may come to a position in which nobody can win any more.
+    #: Whether, played so, a game may come to a position from which it never ends.
     can_be_endless: bool
-    #: None if games may go on for ever.
+    #: None if games may go on for ever, or for too long to tell.
     length: Length | None
 
     @property
@@ -76,9 +78,9 @@ class Solution(NamedTuple):
 
     @property
     def endless(self) -> float:
-        """The chance that nobody wins. Its error is at most that of all sides together."""
-        sides = self.table.rules.board.sides
-        return max(0.0, 1 - sum(self.wins[side[0]] for side in sides)) * self.can_be_endless
+        """The chance that nobody wins."""
+        left = 1 - sum(self.wins[side[0]] for side in self.table.rules.board.sides)
+        return 0.0 if self.table.values.holds is None else max(0.0, left)
 
     def to_json(self) -> dict[str, Any]:
         table, length = self.table, self.length
@@ -104,6 +106,8 @@ def solve(rules: Rules, options: Options, resumed: OddsTable | None, budget: Bud
         resumed.check_rules(rules)
     given = resumed.start if resumed and options.start is None else options.start
     start = starting_position(rules, given)
+    if any(map(Scene(rules, start).won, rules.board.players)):
+        raise InputError("somebody has already won there; `advise` tells who may finish next")
     default = OPTIMAL if len(rules.board.sides) == 2 else "random"
     named = options.strategies or (resumed.strategies if resumed else [default])
     run = _Run(rules, start, lineup_of(rules, named, start, budget), options, budget)
@@ -112,7 +116,7 @@ def solve(rules: Rules, options: Options, resumed: OddsTable | None, budget: Bud
     table = run.finished()
     chances = table.values.chances(run.state)
     wins = [chances[side].value for side in side_numbers(rules.board)]
-    error = max(chance.error for chance in chances)
+    error = table.values.error(run.state)
     length = run.length(table)
     return Solution(table, wins, error, run.can_be_endless, length)
 
@@ -137,12 +141,14 @@ class _Run:
     ) -> None:
         self.rules, self.start, self.lineup = rules, start, lineup
         self.options, self.budget = options, budget
-        contest = contest_of(model_of(rules.variant, start), lineup)
+        contest = race_of(rules, start, lineup)
         self.state = contest.system.start
         self.solver = Solver(contest, [self.state], options.error, budget)
         self.solver.jobs = options.jobs or self.solver.jobs
         self.solver.meanwhile = self._save_at_times
         self._saved, self.can_be_endless = time.monotonic(), False
+        #: That within which a resumed table was already solved.
+        self._stored_error: float | None = None
 
     def resume(self, table: OddsTable) -> None:
         if table.start != self.start:
@@ -156,11 +162,14 @@ class _Run:
         ):
             names = ", ".join(table.strategies)
             raise InputError(f"the table {table.path} is for the strategies {names}, as they were")
-        solver.values = values
+        solver.values, self._stored_error = values, table.error if table.is_solved else None
 
     def finished(self) -> OddsTable:
+        # The bound on the length comes only of a sweep.
+        is_done = self._stored_error and self.solver.is_solved and not self.solver.contest.is_chain
         try:
-            self.solver.run(int(self.options.memory * 1e9))
+            if not is_done:
+                self.solver.run(int(self.options.memory * 1e9))
         except TooLarge:
             raise too_large(self.rules, self.start, self.lineup, self.options.memory) from None
         except MemoryError:
@@ -181,7 +190,10 @@ class _Run:
 
     def _save(self, is_solved: bool) -> None:
         if self.options.save and self.solver.values:
-            self._table(is_solved).save(self.options.save)
+            table = self._table(is_solved)
+            if self._stored_error and not is_solved:  # its bounds have only got closer
+                table.error, table.is_solved = self._stored_error, True
+            table.save(self.options.save)
         self._saved = time.monotonic()
 
     def _save_at_times(self) -> None:
@@ -191,19 +203,26 @@ class _Run:
     def length(self, table: OddsTable) -> Length | None:
         """Under optimal play, of the games in which the table's best moves are played."""
         self.can_be_endless = table.values.holds is not None
-        if self.solver.contest.is_chain:
-            return _exact(self.solver.length(self.state))
+        rules, solver = self.rules, self.solver
+        goes_on = rules.variant.play_on and len(rules.board.sides) > 2
+        if solver.contest.is_chain and (self.can_be_endless or not goes_on):
+            return self._length_by(solver)
         if not table.is_solved:
             return None
         lineup = [entry or table.strategy(OPTIMAL) for entry in self.lineup]
         if table.values.numbering.size <= _MOST_FOR_LENGTH:
-            options = self.options._replace(save=None, error=max(self.options.error, 1e-9))
-            run = _Run(self.rules, self.start, lineup, options, self.budget)
+            contest = (whole_game_of if goes_on else race_of)(rules, self.start, lineup)
+            solver = Solver(contest, [self.state], max(self.options.error, 1e-9), self.budget)
+            solver.jobs = self.solver.jobs
             with suppress(TooLarge):
-                values = run.solver.run(int(options.memory * 1e9))
+                values = solver.run(int(self.options.memory * 1e9))
                 self.can_be_endless |= values.holds is not None
-                return _exact(run.solver.length(run.state))
+                return self._length_by(solver)
         return self._sampled_length(lineup)
+
+    def _length_by(self, solver: Solver) -> Length | None:
+        length = solver.length(self.state)
+        return length and Length(*length, True)
 
     def _sampled_length(self, lineup: Sequence[Any]) -> Length | None:
         plan = Plan(_GAMES, lineup, self.start, jobs=self.options.jobs)
@@ -212,7 +231,3 @@ class _Run:
             return None
         mean, interval = games.mean_length.estimate()
         return Length(mean, interval[1] - mean, False) if interval else None
-
-
-def _exact(length: Bounded | None) -> Length | None:
-    return length and Length(*length, True)

@@ -19,9 +19,9 @@ from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 from rulespec.game.step import Step
 from rulespec.game.variant import Variant
-from rulespec.players.contests import decided, model_of, side_numbers
+from rulespec.model.model import Model
+from rulespec.players.contests import decided, side_numbers
 from rulespec.players.strategies import OPTIMAL, Strategy
-from rulespec.support.caching import cached
 from rulespec.support.errors import InputError, quoted
 from rulespec.support.files import PathLike, writing
 from rulespec.terms import Int, pick, where
@@ -30,7 +30,7 @@ from rulespec.variants.checking import rules_for
 from rulespec.variants.loading import DEFAULT, resolved_rules, rule_changes, varied
 
 FORMAT, VERSION = "rulespec-table", 1
-_TOP_SCORE = 2**28
+_TOP_SCORE = 2**29
 
 
 class _Header(msgspec.Struct):
@@ -64,13 +64,9 @@ class OddsTable:
         """The workers of a cluster read the file themselves."""
         return read_table, (self.path,)
 
-    @cached
-    def _modelled(self) -> Rules:
-        return model_of(self.rules.variant, self.start).rules
-
     def chances(self, position: Position[int]) -> list[Bounded]:
         """By side."""
-        return self.values.chances(tuple(self._modelled.adopted(position).flat()))
+        return self.values.chances(tuple(self.rules.adopted(position).flat()))
 
     def check_rules(self, rules: Rules) -> None:
         stored = json.loads(json.dumps(resolved_rules(self.rules.variant)))
@@ -83,8 +79,9 @@ class OddsTable:
         if set(self.strategies) != {OPTIMAL}:
             raise InputError(f"the table {self.path} was not solved for optimal play by all")
         if not self.is_solved:
-            raise InputError(f"the table {self.path} is unfinished: go on with `solve --resume`")
-        if not self.values.has(tuple(self._modelled.adopted(position).flat())):
+            how = "if its run was interrupted, go on with `solve --resume`"
+            raise InputError(f"the table {self.path} is unfinished or undecided; {how}")
+        if not self.values.has(tuple(self.rules.adopted(position).flat())):
             raise InputError(
                 f"the table {self.path} lacks {position_text(position)}: it has only what can "
                 f"follow from {position_text(self.start)}"
@@ -94,15 +91,16 @@ class OddsTable:
         return Strategy(name, self._score)
 
     def _score(self, move: Step) -> Int:
-        """By how much the mover's side is then more likely to win than the other."""
+        """The chance that the mover's side then has. With none, it keeps the other's low."""
         wins, side = self.values.wins, pick(move.before.turn, side_numbers(move.board))
-        one, after = ONE[wins.itemsize], self._modelled.adopted(move.after.position)
+        one, after = ONE[wins.itemsize], self.rules.adopted(move.after.position)
         edge = edge_to(self.values.numbering, 2, after.flat(), is_sorted=False)
         table = table_of(wins.reshape(-1), one)
         ours, theirs = (lookup(table, flipped(edge, whose)) for whose in (side, 1 - side))
         ends, winner = decided(move)
-        lead = divided(one + ours - theirs, 2 * one // _TOP_SCORE + 1)
-        score: Int = where(ends, where(winner == side, _TOP_SCORE, -1), lead)
+        unit = one // _TOP_SCORE + 1
+        worth = where(ours > 0, divided(ours, unit) + 1, -divided(theirs, unit))
+        score: Int = where(ends, where(winner == side, _TOP_SCORE + 1, -_TOP_SCORE - 1), worth)
         return score
 
     def save(self, path: PathLike) -> None:
@@ -154,7 +152,7 @@ def _table(path: str, arrays: Any) -> OddsTable:
     header = msgspec.convert(data, _Header)
     rules = rules_for(Variant(vars(varied(DEFAULT, (), header.rules)) | {"name": header.variant}))
     start = read_position(rules, header.start)
-    system = model_of(rules.variant, start).system
+    system = Model(rules, start).system
     shape = shape_of(system, mirror_rows(system) if header.is_mirrored else None)
     grid = Grid(shape, [arrays[f"part{n}"] for n in range(len(shape.parts))])
     numbering = Numbering(grid, arrays["bits"], header.lowered)

@@ -88,7 +88,7 @@ class Cell(NamedTuple):
 
 class Grid:
     """It has a row for each value of the first multiset. Of a state and its mirror image, it holds
-    the one whose first multiset is the higher."""
+    the one whose first multiset is the higher, or else in which the first actor acts."""
 
     def __init__(self, shape: Shape, columns: Sequence[Array]) -> None:
         self.shape = shape
@@ -112,7 +112,7 @@ class Grid:
             catalog.number(values if is_sorted else sort(values))
             for catalog, values in zip(self.catalogs, members, strict=False)
         ]
-        swaps = shape.mirror is not None and numbers[0] < numbers[1]
+        swaps = shape.mirror is not None and numbers[0] < numbers[1] + state[shape.actor_row]
         if shape.mirror:
             other = mirrored(state, shape.mirror, shape.actor_row)
             state = [where(swaps, new, old) for old, new in zip(state, other, strict=True)]

@@ -22,7 +22,7 @@ from rulespec.engines.odds.backups import (
 from rulespec.engines.odds.contest import GOES_ON, KIND, SUCCESSOR, Contest
 from rulespec.engines.odds.exploring import blocks, explore
 from rulespec.engines.odds.numbering import WORD, Numbering
-from rulespec.engines.odds.sweeps import KEPT_EDGES, MOST_ROUNDS, Sweeper, edge_to
+from rulespec.engines.odds.sweeps import KEPT_EDGES, MOST_ROUNDS, Sweeper, TooLarge, edge_to
 from rulespec.engines.system import State
 from rulespec.support.budget import Budget
 from rulespec.terms import variable
@@ -35,12 +35,9 @@ _MARGIN = 16
 _MANY, _COARSE = 10_000_000, 2e-7
 #: A grid has at most about so many cells for each reachable state.
 _SPARSEST = 4
+_USUAL_SWEEPS = 20
 _SAMPLE = 4096  # states in a digest
 _FLOAT_ERROR = 2.0**-52
-
-
-class TooLarge(Exception):
-    pass
 
 
 class Bounded(NamedTuple):
@@ -64,6 +61,10 @@ class Values:
     def has(self, state: State) -> bool:
         sides = self.wins.shape[1]
         return bool(edge_to(self.numbering, sides, state) >= first_slot(sides) * sides)
+
+    def error(self, state: State) -> float:
+        """Of each side's chance, and of the chance that none wins."""
+        return sum(chance.error for chance in self.chances(state))
 
     def chances(self, state: State) -> list[Bounded]:
         """By side."""
@@ -109,9 +110,11 @@ class Solver:
         self.meanwhile: Callable[[], None] = lambda: None
         self._tolerance = 0
 
-    def run(self, memory: int, most_cells: float = np.inf) -> Values:
-        """Until the error is small enough, or gets no smaller."""
+    def run(self, memory: int, most_work: float = np.inf) -> Values:
+        """Until the error is small enough, or gets no smaller. Work is counted in look-ups."""
         contest, sides = self.contest, self.contest.side_count
+        work_a_cell = _USUAL_SWEEPS * contest.moves_a_state * (1 if contest.mirror else sides)
+        most_cells = most_work / work_a_cell
 
         def check(cells: int, states: int) -> None:
             kind = contest.is_chain, contest.mirror is not None, self.error
@@ -123,7 +126,7 @@ class Solver:
                 self.values = self._blank(explore(contest, self.starts, check, pool, self.budget))
             self._widen(self.values)
             sweeper = Sweeper(contest, self.values.numbering, pool, self.jobs, self.budget)
-            sweeper.meanwhile = self.meanwhile
+            sweeper.meanwhile, sweeper.work_left = self.meanwhile, 3 * most_work / sides
             self._iterate(self.values, sweeper)
         return self.values
 
@@ -170,9 +173,7 @@ class Solver:
     @property
     def is_solved(self) -> bool:
         values = self.values
-        return values is not None and all(
-            chance.error <= self.error for start in self.starts for chance in values.chances(start)
-        )
+        return values is not None and max(map(values.error, self.starts)) <= self.error
 
     def _traps(self, wins: Array, backup: Backup, sweeper: Sweeper) -> Array | None:
         """The first `holds`, if there are states in which nobody can win."""

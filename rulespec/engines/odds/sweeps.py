@@ -7,7 +7,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from itertools import chain, islice, pairwise, product
-from math import isqrt
+from math import inf, isqrt
+from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
@@ -30,9 +31,14 @@ KEPT_EDGES = 400_000_000
 MOST_ROUNDS = 8
 _SMALLEST_LAYER = 4096  # cells, roughly
 _OFTEN = 0.3  # the chance of a pass that is worth another round
+_MOVES_A_CALL = 20_000  # that take as long as starting a sweep
 _POLL = 0.2  # seconds
 
 T = TypeVar("T")
+
+
+class TooLarge(Exception):
+    """It would take more memory or work than is allowed."""
 
 
 class Layer(NamedTuple):
@@ -79,7 +85,9 @@ class Sweeper:
         self._pool, self._jobs = pool, jobs
         #: It is called now and then while the threads work.
         self.meanwhile: Callable[[], None] = lambda: None
-        self._done, self._is_stopped = 0, False
+        #: In moves.
+        self.work_left = inf
+        self._done, self._is_stopped, self._counting = 0, False, Lock()
         sides, cell = contest.side_count, variable("cell", 0, numbering.grid.size - 1)
         self._states = Kernel([cell], numbering.grid.state(cell))
         self._own = Kernel([cell], [(first_slot(sides) + numbering.slot(cell)[0]) * sides])
@@ -154,6 +162,10 @@ class Sweeper:
     def _swept(self, backup: "InPlace", parts: Iterable[Array], size: int, sweep: int) -> int:
         done, change = self._done / self.numbering.size, 0
         self.budget.report(f"solving: {done:.0%} done, and sweep {sweep} of the next {size:,}")
+        with self._counting:
+            self.work_left -= size * self.contest.moves_a_state + _MOVES_A_CALL
+        if self.work_left < 0:
+            raise TooLarge
         for records in parts:
             self.budget.check()
             if self._is_stopped:
