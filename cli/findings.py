@@ -53,7 +53,7 @@ def show_conformance(result: Conformance, verbose: bool) -> None:
     say_verdict(result.verdict, f"{extent(result)}.")
     show_rules(result.rules.variant)
     table((plain(finding.cause.id), finding_extent(finding)) for finding in result.findings)
-    for remark in [*result.remarks, *not_covered(result, verbose)]:
+    for remark in result.remarks:
         say(remark, 2)
     shown = [finding for finding in result.findings if verbose or not finding.known]
     for number, finding in enumerate(shown, 1):
@@ -66,6 +66,8 @@ def show_conformance(result: Conformance, verbose: bool) -> None:
     if shown:
         click.echo()
         say_verdict(result.verdict, f"{extent(result)}.")
+    for remark in not_covered(result, verbose):
+        say(remark, 2)
 
 
 def show_comparison(finding: Finding) -> None:

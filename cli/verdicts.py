@@ -155,7 +155,7 @@ def _show_house_rules(uses: Sequence[HouseRuleUse]) -> None:
 
 def _show_details(rules: Rules, row: Row, result: Result) -> None:
     if result.verdict == "violated" and result.game:
-        heading(verdict_heading(row))
+        heading(verdict_heading(row._replace(standing="fails") if result.waiver else row))
         _show_violation(result)
     elif result.verdict == "unknown" and result.cases is None:
         is_ranked = result.property.kind is Kind.ALWAYS_POSSIBLE

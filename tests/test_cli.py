@@ -91,7 +91,7 @@ def test_random_games_are_no_proof(run):
     result = run("check", *TWO, "--engine", "hypothesis", "--cases", "5")
     assert (
         result.exit_code,
-        "no failure in 5 cases" in result.stdout,
+        "No failure in 5 cases" in result.stdout,
         "proved" in result.stdout,
     ) == (3, True, False)
 

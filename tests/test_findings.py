@@ -74,7 +74,7 @@ def test_only_one_player_and_only_in_the_goal(conform):
     result = conform(PLAIN, playing(PLAIN, forbid={"bug": "mover == 2 and origin > track"}))
     [finding] = result.findings
     assert finding.when.words == (
-        "Only when the mover is player 2 and the piece is in the goal already."
+        "Only when the mover is C and the piece is in the goal already."
     )
 
 
@@ -130,7 +130,7 @@ def test_a_condition_that_is_not_known_is_not_made_up(conform):
 
     [finding] = conform(PLAIN, sometimes(PLAIN, test, again_on=[])).findings
     assert (finding.cause.rule, finding.house_rule) == ("extra-roll", None)
-    assert finding.when.words == "Only when the mover is player 1, but not always then."
+    assert finding.when.words == "Only when the mover is B, but not always then."
 
 
 def test_the_verdict_says_what_was_not_covered(run):

@@ -77,7 +77,7 @@ def test_options(run, settings, message):
         ([f"{FOUR} pending=7"], "pending"),
         ([f"{FOUR} pending=1,2"], "at most one die"),
         ([f"{FOUR} pending=3", "4"], "the dice left to play are 3, not 4"),
-        ([FOUR.replace("0,0,0,5", "57,57,57,57"), "--set", "play_on=true"], "0 has finished"),
+        ([FOUR.replace("0,0,0,5", "57,57,57,57"), "--set", "play_on=true"], "A has finished"),
     ],
 )
 def test_positions_and_rolls(run, args, message):

@@ -1,20 +1,24 @@
 """Verdicts in words, for the terminal and the page alike."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rulespec.drawing.prose import promise_words
 from rulespec.game.notation import position_text
 from rulespec.game.play import Game
 from rulespec.game.variant import Variant
-from rulespec.questions.checker import Report, Result
 from rulespec.questions.claims import Kind, Property
-from rulespec.questions.differ import Difference
-from rulespec.questions.house_rules import HouseRuleUse
-from rulespec.questions.sweep import Circumstance, Sweep, Tally
 from rulespec.support.words import plural
 from rulespec.variants.naming import full_name
+
+if TYPE_CHECKING:  # they would load the prover for every command
+    from rulespec.questions.checker import Report, Result
+    from rulespec.questions.differ import Difference
+    from rulespec.questions.house_rules import HouseRuleUse
+    from rulespec.questions.sweep import Circumstance, Sweep, Tally
 
 #: In the order in which they are shown. "fails" is a waived property that was asked for by name.
 STANDINGS = ("violated", "fails", "unknown", "proved", "vacuous", "waived")
@@ -33,6 +37,8 @@ class Row(NamedTuple):
     name: str
     promise: str
     remark: str
+    #: What is kept of the remark where the row is folded.
+    brief: str = ""
 
 
 def headline(variant: Variant) -> str:
@@ -64,7 +70,8 @@ def ranked(report: Report) -> list[tuple[Row, Result]]:
 
 def folded(rows: Sequence[Row]) -> Iterator[str]:
     for kind, start in FOLDED.items():
-        if names := [row.name for row in rows if row.standing == kind]:
+        some = [row for row in rows if row.standing == kind]
+        if names := [row.name + f" ({row.brief})" * bool(row.brief) for row in some]:
             yield f"{start}: {', '.join(names)}."
 
 
@@ -136,7 +143,8 @@ def _tally_row(tally: Tally) -> Row:
         remarks.append(f"It {tally.when}: {plural(failing, 'variant')}{among}.")
     if unknown:
         remarks.append(f"Undecided in {plural(unknown, 'variant')}.")
-    return Row(kind, tally.property.name, promise(tally.property), " ".join(remarks))
+    brief = tally.when if any(cause.when for cause in tally.causes) else ""
+    return Row(kind, tally.property.name, promise(tally.property), " ".join(remarks), brief)
 
 
 def sweep_summary(sweep: Sweep) -> str:
