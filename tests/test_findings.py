@@ -73,9 +73,7 @@ def test_a_finding_names_the_rule_and_the_condition(conform, test, options, rule
 def test_only_one_player_and_only_in_the_goal(conform):
     result = conform(PLAIN, playing(PLAIN, forbid={"bug": "mover == 2 and origin > track"}))
     [finding] = result.findings
-    assert finding.when.words == (
-        "Only when the mover is C and the piece is in the goal already."
-    )
+    assert finding.when.words == ("Only when the mover is C and the piece is in the goal already.")
 
 
 def test_two_faults_with_one_symptom_come_apart(conform):

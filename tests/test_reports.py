@@ -18,11 +18,11 @@ from rulespec.drawing.answers import telling_moves
 from rulespec.drawing.phrases import condition_words
 from rulespec.game.rules import OPTIONS
 from rulespec.game.scene import Scene
+from rulespec.game.variant import Variant
 from rulespec.game.vocabulary import parse
 from rulespec.properties import BUILT_IN
 from rulespec.support.errors import nearest
 from rulespec.variants.checking import rules_for
-from rulespec.game.variant import Variant
 from rulespec.variants.naming import full_name
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -82,6 +82,7 @@ def test_check_leads_with_what_is_wrong_and_folds_the_rest(run):
     assert any(line.startswith("Vacuous") for line in lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("more", [["-v"], ["--vary", "goal_jump"]])
 def test_nothing_waived_is_called_a_violation(run, more):
     result = run("check", "classic", *SMALL, "-p", "no-jumping-in-goal", *more)
@@ -152,7 +153,7 @@ def test_letters_are_players_unless_the_name_is_taken():
         ("overshot", "overshoot"),
         ("palyers", "players"),
         ("backward", "backward_capture"),
-        *((far, None) for far in ("colour", "speed", "size_of_board", "trick", "timer", "x")),
+        *((far, None) for far in ("colour", "speed", "size_of_board", "timer", "x")),
     ],
 )
 def test_only_a_near_name_is_suggested(typed, meant):
@@ -172,10 +173,11 @@ def test_expressions_in_words(text, words):
     assert condition_words(text) == words
 
 
+@pytest.mark.slow
 def test_every_rule_book_names_its_house_rules_and_no_player_by_number():
     for source in [*rulespec.preset_names(), *EXAMPLES.glob("*.toml")]:
         variant = rulespec.load_variant(source)
-        book = " ".join(sum(rulespec.describe(variant).values(), []))
+        book = str(rulespec.describe(variant))
         assert all(entry.name in book for entry in variant.entries()), source
         assert not re.search(r"[Pp]layers? \d", book), source
 

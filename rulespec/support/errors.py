@@ -26,13 +26,13 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
 
 
 def nearest(name: str, known: Sequence[str]) -> str | None:
-    """One that a slip or two would turn into this name, or else the only one that it abridges."""
+    """One that a slip or two would turn into this name, or else the only one with it as a word."""
     typed = _spelling(name[:80])
     allowed = 0 if len(typed) < 3 else 1 if len(typed) < 8 else 2
     slips = {other: _slips(typed, _spelling(other)) for other in known}
     if close := [other for other in slips if slips[other] <= allowed]:
         return min(close, key=slips.__getitem__)
-    longer = [other for other in slips if f"-{typed}" in f"-{_spelling(other)}"]
+    longer = [other for other in slips if f"-{typed}-" in f"-{_spelling(other)}-"]
     return longer[0] if len(longer) == 1 and len(typed) >= 4 else None
 
 
