@@ -55,7 +55,11 @@ def _headline(rows: Sequence[verdicts.Row]) -> str:
 
 def _parts(entries: Sequence[_Entry], uses: Sequence[HouseRuleUse]) -> list[Group | Section]:
     def rows(*standings: str) -> list[Row]:
-        return [Row(r.standing, r.name, r.promise, r.remark, sections) for r, sections in entries if r.standing in standings]
+        return [
+            Row(r.standing, r.name, r.promise, r.remark, sections)
+            for r, sections in entries
+            if r.standing in standings
+        ]
 
     parts: list[Group | Section] = [Group("", rows(*verdicts.WRONG))]
     if remarks := list(verdicts.house_rule_remarks(uses)):
