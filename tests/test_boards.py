@@ -167,6 +167,13 @@ def test_drawing_keys_are_no_rules():
     assert sum("rosette" in field.marks for field in fields(Rules(drawn)).values()) == 4
 
 
+def test_a_wrong_direction_is_named():
+    with pytest.raises(rulespec.InputError, match="clockwise or anticlockwise, not 'left'"):
+        rulespec.load_variant(direction="left")
+    with pytest.raises(rulespec.InputError, match="without coordinates"):
+        rulespec.load_variant("ur", direction="anticlockwise")
+
+
 def test_text_stays_text_and_a_claim_off_the_board_still_draws():
     markup = '"><script>&'
     rules = rules_of("classic", paths=[[markup, "b"], ["c", "b"]])

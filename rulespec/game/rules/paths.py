@@ -11,7 +11,7 @@ from rulespec.game.names import LETTERS
 from rulespec.game.options import MAX_RING, PROGRESS, Option, some_of, structural
 from rulespec.game.rule import Rule, Section, Sentences, built_in, listed
 from rulespec.game.variant import Variant
-from rulespec.support.errors import quoted, unknown_name
+from rulespec.support.errors import InputError, quoted, unknown_name
 
 MAX_FIELDS = 800
 
@@ -28,6 +28,13 @@ def _points(goals: Any) -> Any:
     if not isinstance(rows, list):
         return rows
     return [[cell(at) or at for at in row] if isinstance(row, list) else row for row in rows]
+
+
+def _direction(value: Any) -> Any:
+    """The option has no `choices`, as those are tried wherever rules are guessed."""
+    if str(value).strip().lower() not in ("clockwise", "anticlockwise"):
+        raise InputError(f"direction is clockwise or anticlockwise, not {quoted(value)}")
+    return value
 
 
 def _named(paths: Any) -> Any:
@@ -72,6 +79,7 @@ class BoardOfPaths(Rule):
                 "For drawing: which way round the pieces go.",
                 Literal["clockwise", "anticlockwise"],
                 "clockwise",
+                reader=_direction,
             )
         ),
         "rosettes": structural(
