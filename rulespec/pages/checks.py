@@ -72,6 +72,9 @@ def _parts(entries: Sequence[_Entry], uses: Sequence[HouseRuleUse]) -> list[Grou
 
 
 def _evidence(row: verdicts.Row, result: Result) -> list[Section]:
+    if result.verdict == "unknown" and result.cases is None and not result.timed_out:
+        said = "Neither a proof nor a game that breaks it was found, so it may or may not hold."
+        return [Section(verdicts.verdict_heading(row), [row.promise, said])]
     if not result.game:
         return []
     if result.verdict == "proved":

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulespec.conformance.findings import Conformance, Finding
-from rulespec.conformance.reporting import comparison, diagnosis, not_covered, title
+from rulespec.conformance.reporting import (
+    comparison,
+    diagnosis,
+    extent,
+    finding_extent,
+    not_covered,
+    title,
+)
 from rulespec.drawing.answers import Move, refusal_lines, telling_moves, telling_steps
 from rulespec.drawing.page import Group, Page, Panel, Row, Section
 from rulespec.drawing.text import action, got_text, house_rules_in
@@ -18,7 +25,6 @@ from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 from rulespec.pages.games import length_text
 from rulespec.questions.differ import Difference
-from rulespec.support.words import plural
 
 _HEADLINES = {
     "same": "The two rule sets play the same",
@@ -92,17 +98,10 @@ def conformance_page(result: Conformance) -> Page:
     return Page(
         "conform",
         result.verdict,
-        _headline(result),
+        f"The engine {result.verdict}: {extent(result)}",
         [("Rules", result.rules)],
         parts=[Group("", new), folded, *([Section("Remarks", remarks)] if remarks else [])],
     )
-
-
-def _headline(result: Conformance) -> str:
-    if not result.failures:
-        return f"The engine conforms, in {plural(result.cases, 'case')}"
-    count = f"{len(result.failures):,} of {result.cases:,} differ"
-    return f"The engine's answers: {count}" + ", all known" * (result.verdict == "conforms")
 
 
 def _finding(finding: Finding) -> Row:
@@ -112,7 +111,7 @@ def _finding(finding: Finding) -> Row:
     panels, listing = list(_answers(finding)), list(comparison(finding))
     section = Section(title(finding), said, panels, listing, finding.game, fine_print=long)
     verdict = "known" if finding.known else "differs"
-    return Row(verdict, finding.cause.id, title(finding), plural(finding.cases, "case"), [section])
+    return Row(verdict, finding.cause.id, title(finding), finding_extent(finding), [section])
 
 
 def _answers(finding: Finding) -> Iterator[Panel]:
