@@ -183,6 +183,10 @@ def test_each_result_draws_itself():
     for result, said in [
         (search, "Found: at(0, 7)"),
         (search.game, "A's piece goes from 1 to 7."),
+        (
+            rulespec.find(two, "captures and target == 1 and mover == 0").game,
+            "from its 21 (A's 1) to the yard",
+        ),
         (rulespec.replay(two, search.game.to_json()), "The game is legal"),
         (rulespec.diff(two, two), "play the same"),
         (rulespec.diff(two, rulespec.load_variant(two, start_out=0)), "The opening"),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rulespec.drawing.svg import Picture
 from rulespec.drawing.text import status, step_text, with_dice
-from rulespec.game.board import YARD
+from rulespec.game.board import YARD, Board
 from rulespec.game.names import LETTERS
 from rulespec.game.notation import position_text
 from rulespec.game.play import Game, Played, Ply, mover_at, uses_of
@@ -72,13 +72,22 @@ def changes_text(rules: Rules, before: Position[int], ply: Ply, after: Position[
     for (player, start, end), number in said.items():
         one = "Another piece of {} goes" if player in named else "{}'s piece goes"
         who = (one if number == 1 else f"{number} pieces of {{}} go").format(LETTERS[player])
-        sentences.append(f"{who} from {_place(rules, start)} to {_place(rules, end)}.")
+        here, there = (_place(rules.board, player, place, mover) for place in (start, end))
+        sentences.append(f"{who} from {here} to {there}.")
         named.add(player)
     return " ".join(sentences)
 
 
-def _place(rules: Rules, place: int) -> str:
-    return "the yard" if place == YARD else f"{place}{' (goal)' * (place > rules.board.track)}"
+def _place(board: Board, player: int, place: int, mover: int) -> str:
+    """The board shows the mover's numbers, so another player's field gets that one too."""
+    if place == YARD:
+        return "the yard"
+    if place > board.track:
+        return f"{place} (goal)"
+    field, path = board.path(player)[place - 1], board.path(mover)
+    if player == mover or field not in path:
+        return str(place)
+    return f"its {place} ({LETTERS[mover]}'s {path.index(field) + 1})"
 
 
 def _standing(rules: Rules, frame: Frame) -> str:

@@ -148,10 +148,11 @@ def _claimed(ours: Answer, move: Move, ply: Ply) -> Frame:
     caption, after = ply_text(before, ply), _reported(rules, before, move.get("next"))
     if after is None:
         return Frame(before, f"{caption}, drawn on the board before it", ply, offends=True)
-    # A ply is drawn as a move of whoever has the turn.
+    # Only a move of ours has a known path. A ply is drawn as a move of whoever has the turn.
+    alike = (m for m in ours.moves if m.ply[1:] == ply[1:] and m.after.pieces == after.pieces)
     drawn, changes = before._replace(pieces=after.pieces), changes_text(rules, before, ply, after)
     standing = f"{LETTERS[after.turn]} has the turn: {position_text(after)}"
-    return Frame(drawn, caption, ply, changes, True, standing)
+    return Frame(drawn, caption, next(alike, ply), changes, True, standing)
 
 
 def _reported(rules: Rules, before: Position[int], data: Any) -> Position[int] | None:
