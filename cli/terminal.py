@@ -156,7 +156,7 @@ class Terminal:
     def _reply(self, typed: str, answer: Answer, moves: dict[str, Played]) -> list[Line]:
         match typed:
             case "?" | "help":
-                texts = [*_HELP, legend(answer.rules)]
+                texts = [*_HELP, legend(answer.rules, moves=True)]
             case "h" | "hint":
                 texts = self._hint(moves)
             case "w" | "why":
@@ -211,7 +211,7 @@ class Terminal:
         last = game.steps[-1] if game.steps else None
         screen = self._screen(board_lines(game.rules, game.position, played=last), len(ending))
         [top] = screen.with_panel([], self._extras(screen))
-        self._show(screen.filled(top, self._news(), legend(game.rules)) + ending)
+        self._show(screen.filled(top, self._news(), legend(game.rules, moves=True)) + ending)
 
     def _screen(self, board: list[Line], reserved: int = 0) -> Screen:
         """The last line is the prompt's. Output that is not a screen has no end."""

@@ -180,11 +180,12 @@ def test_a_report_leads_with_what_is_wrong_and_says_which_piece_went_where(repor
 def test_each_result_draws_itself():
     two = rulespec.load_variant("classic", players=2)
     search = rulespec.find(two, "at(0, 7)")
+    capture = rulespec.find(two, "captures and target == 1 and mover == 0")
     for result, said in [
         (search, "Found: at(0, 7)"),
         (search.game, "A's piece goes from 1 to 7."),
         (
-            rulespec.find(two, "captures and target == 1 and mover == 0").game,
+            capture.game,
             "from its 21 (A's 1) to the yard",
         ),
         (rulespec.replay(two, search.game.to_json()), "The game is legal"),

@@ -3,7 +3,6 @@
 import re
 import sys
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 
@@ -11,13 +10,14 @@ import rulespec
 from rulespec.cli.terminal import Terminal, keyed
 from rulespec.game.notation import read_position
 from rulespec.game.play import moves
+from rulespec.players.advising import Advice, Ranked
 
 
 def even_advice(table):
     """Real advice takes seconds, and is no longer than this."""
     legal = moves(table.rules, table.game.position, table.roll)
-    ranked = [SimpleNamespace(move=move, wins=0.25, error=0.1) for move in legal]
-    return SimpleNamespace(moves=ranked, exact=False, games=10_000, strategies=["strong"])
+    ranked = [Ranked(move, 0.25, 0.1) for move in legal]
+    return Advice(table.rules, table.game.position, table.roll, ranked, ["strong"], 10_000, 0.125)
 
 
 @pytest.fixture
@@ -69,7 +69,9 @@ def curious(table, choices):
 @pytest.mark.parametrize("preset", rulespec.preset_names())
 def test_every_preset_fits(screens, preset):
     table = rulespec.play(preset, ["human"], seed=1)
-    assert len(screens(table, curious(table, 3))) > 20
+    first, *others = screens(table, curious(table, 3))
+    assert len(others) > 20
+    assert all(re.search(rf"{piece}[A-H]", first) for piece in re.findall(r"(\d)[a-z]?\) ", first))
 
 
 def test_the_end_of_a_game_fits_with_its_places(screens):
