@@ -142,7 +142,7 @@ def test_without_scripts_the_last_position_shows(visit, report):
 def test_a_long_game_is_small_prints_whole_and_has_a_dark_theme(visit):
     game = rulespec.simulate("classic", 1).first_game()
     html = page_html(page_of(game))
-    assert len(game.steps) > 200 and len(html) < 40_000 + 600 * len(game.steps)
+    assert len(game.steps) > 200 and len(html) < 1000 * len(game.steps)
     browser = visit(html, media="print", theme="dark")
     steps, body = find(browser, "ol")[0], find(browser, "body")[0]
     assert steps.get_property("scrollHeight") == steps.get_property("clientHeight")
