@@ -29,6 +29,8 @@ SPACER = "import sys, z3; s = z3.SolverFor('HORN'); s.from_file(sys.argv[1]); pr
 RUNS = 5
 FIVE = [claim.name for claim in BUILT_IN[:5]]
 RARE = "all(in_goal(p) == 3 and at(p, track) == 1 for p in players)"
+IN_A_ROW = "all(at(0, track - n) == 1 for n in range(0, 4))"
+HALFWAY = "all(at(p, 20) == 2 for p in players)"
 
 # The label, the preset, its changes, and properties to check or an expression to find.
 ROWS = [
@@ -39,6 +41,8 @@ ROWS = [
     ("break exact-entry with a bounce", "dont-be-angry", {"overshoot": "bounce"}, ["exact-entry"]),
     ("find a win", "classic", {"start_out": 0}, "won(0)"),
     ("find all players one step from the goal", "classic", {}, RARE),
+    ("find four pieces in a row at the goal", "classic", {}, IN_A_ROW),
+    ("find a pair of each player on its 20th field", "ludo", {}, HALFWAY),
 ]
 
 

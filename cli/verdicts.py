@@ -1,6 +1,9 @@
 """Printing the answers of `check`, `find` and `diff`."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -53,10 +56,12 @@ from rulespec.game.vocabulary import parse
 from rulespec.questions.asking import Blocker
 from rulespec.questions.checker import Report, Result
 from rulespec.questions.claims import Kind
-from rulespec.questions.differ import Difference
-from rulespec.questions.finder import Search
 from rulespec.questions.house_rules import HouseRuleUse
-from rulespec.questions.sweep import Sweep, Tally
+
+if TYPE_CHECKING:  # a sweep would load NumPy
+    from rulespec.questions.differ import Difference
+    from rulespec.questions.finder import Search
+    from rulespec.questions.sweep import Sweep, Tally
 
 _LONGEST_NAME = 24  # that has its promise beside it
 

@@ -207,3 +207,9 @@ def test_quick_commands_load_no_solver():
     ).stdout.split()
     assert "rulespec.game.step" in loaded
     assert not {"z3", "numpy", "llvmlite", "hypothesis", "rich"} & set(loaded)
+
+
+def test_a_plain_proof_loads_neither_numpy_nor_llvm():
+    command = [sys.executable, "-X", "importtime", "-m", "rulespec", "check", "-p", "exact-entry"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert " z3\n" in imports and "numpy" not in imports and "llvmlite" not in imports
