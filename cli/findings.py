@@ -28,7 +28,7 @@ from rulespec.conformance.reporting import (
     not_covered,
     title,
 )
-from rulespec.drawing.answers import Move, telling_moves
+from rulespec.drawing.answers import Move, reported_position, telling_moves
 from rulespec.drawing.grid import board_lines, marks
 from rulespec.drawing.text import Line
 from rulespec.game.explain import Answer
@@ -87,25 +87,24 @@ def _show_boards(finding: Finding) -> None:
     expected = outcome_board("expected", ours, None if mine is None else ours.moves[mine])
     observed = None if other is None else _observed_board(ours, theirs[other])
     if observed:
-        show_both(rules, dict([expected, observed]))
+        show_both(dict([expected, observed]), rules)
     else:  # the engine gave nothing that can be drawn
         click.echo()
         show_position(rules, ours.position)
 
 
 def _observed_board(ours: Answer, move: Move) -> tuple[str, list[Line]] | None:
-    """None if the engine's pieces do not fit on the board."""
-    rules, before, after = ours.rules, ours.position, move["next"]
-    board, pieces = rules.board, tuple(tuple(sorted(row)) for row in after["pieces"])
-    fits = all(place in range(board.last + 1) for row in pieces for place in row)
-    if not fits or list(map(len, pieces)) != list(map(len, before.pieces)):
+    rules, before = ours.rules, ours.position
+    if (after := reported_position(rules, before, move["next"])) is None:
         return None
     ply = Ply(ours.roll, move.get("from"), move.get("to"))
     did = "passes" if ply.origin is None else f"moves {ply.origin} to {ply.target}"
-    has_turn = after["turn"] in board.players and after.get("winner") is None
-    then = f"; {LETTERS[after['turn']]} is next" if has_turn else ""
-    lines = board_lines(rules, before._replace(pieces=pieces), marks(rules, before, ply)[1])
-    return f"observed: {LETTERS[before.turn]} {did}{then}", lines
+    caption = f"observed: {LETTERS[before.turn]} {did}; {LETTERS[after.turn]} is next"
+    for played in ours.moves:  # only of a move that the rules know is the path known
+        if (played.ply, played.after.pieces) == (ply, after.pieces):
+            return caption, board_lines(rules, played.after, played=played)
+    drawn = before._replace(pieces=after.pieces)
+    return caption, board_lines(rules, drawn, marks(rules, before, ply)[1])
 
 
 def _show_way_there(game: Game | None, verbose: bool) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import click
 
 from rulespec.cli.output import (
+    columns,
     draw,
     fit_side_by_side,
     folded_line,
@@ -13,7 +14,6 @@ from rulespec.cli.output import (
     say,
     say_typed,
     side_by_side,
-    width_of,
 )
 from rulespec.drawing.answers import answer_lines
 from rulespec.drawing.grid import board_lines, legend
@@ -44,13 +44,14 @@ def show_position(
 ) -> None:
     """`played` is the step that led there, or one that is claimed there."""
     draw(board_lines(rules, position, played=played), 2)
-    show_legend(rules, played is not None)
+    show_legend(rules, moves=played is not None)
     say(f"{position_text(position)}: {status(rules, position)}", 2)
 
 
-def show_legend(rules: Rules, has_move: bool) -> None:
+def show_legend(*drawn: Rules, moves: bool) -> None:
+    entries = dict.fromkeys(entry for rules in drawn for entry in legend(rules, moves).split(", "))
     click.echo()
-    say(legend(rules) + ", > moves" * has_move, 2, dim=True)
+    say(f"{', '.join(entries)}. Positions count A as 0.", 2, dim=True)
 
 
 def show_rolls(game: Game, at_least: int | None = None) -> None:
@@ -80,7 +81,7 @@ def show_game(game: Game, at_least: int | None = None, last_step: bool = True) -
     before: list[Line] = [[(" before", None)], *board_lines(rules, last.before, played=last)]
     after: list[Line] = [[(" after", None)], *board_lines(rules, last.after, played=last)]
     draw(side_by_side(before, after) if fit_side_by_side(before, after) else after, 2)
-    show_legend(rules, True)
+    show_legend(rules, moves=True)
     say(f"before: {position_text(last.before)}", 2)
     say(f"after:  {position_text(last.after)}", 2)
 
@@ -90,19 +91,20 @@ def show_answer(answer: Answer, indent: int = 2) -> None:
         draw(folded_line(line, 4, indent), indent)
 
 
-def show_both(rules: Rules, boards: Mapping[str, list[Line]]) -> None:
+def show_both(boards: Mapping[str, list[Line]], *drawn: Rules) -> None:
     """The boards that two answers leave, each under its caption."""
-    blocks: list[tuple[list[Line], list[Line]]] = []
-    for caption, board in boards.items():
-        lines = textwrap.wrap(caption, max(width_of(board), 34), break_on_hyphens=False)
-        blocks.append(([[(f" {line}", None)] for line in lines], board))
-    height = max(len(caption) for caption, _ in blocks)
-    level: list[list[Line]] = [[*c, *[[]] * (height - len(c)), *board] for c, board in blocks]
-    if not fit_side_by_side(*level):
-        level = [[*caption, *board] for caption, board in blocks]
+    left, right = boards.values()
+    is_beside = fit_side_by_side(left, right)
+    width = (columns() - 8) // 2 if is_beside else columns() - 4
+    captions = [textwrap.wrap(text, max(width, 20), break_on_hyphens=False) for text in boards]
+    height = max(map(len, captions)) if is_beside else 0
+    blocks = []
+    for lines, board in zip(captions, (left, right), strict=True):
+        head: list[Line] = [[(f" {line}", None)] for line in lines + [""] * (height - len(lines))]
+        blocks.append(head + board)
     click.echo()
-    draw(side_by_side(*level), 2)
-    show_legend(rules, True)
+    draw(side_by_side(*blocks), 2)
+    show_legend(*drawn, moves=True)
 
 
 def outcome_board(label: str, answer: Answer, played: Played | None) -> tuple[str, list[Line]]:

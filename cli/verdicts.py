@@ -287,4 +287,4 @@ def _show_answers(first: Answer, second: Answer) -> None:
         say(f"{label}:", 2)
         show_answer(answer, 4)
     boards = map(outcome_board, labels, (first, second), telling_steps(first, second))
-    show_both(first.rules, dict(boards))
+    show_both(dict(boards), first.rules, second.rules)

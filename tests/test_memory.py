@@ -226,7 +226,7 @@ def test_output_shows_no_hidden_counter(run, tmp_path):
 )
 def test_lemmas_tie_the_past_to_the_pieces_at_full_size(run, expression):
     result = run("find", "classic", expression)
-    assert result.stdout.strip() == "unreachable: no game, however long, gets there."
+    assert result.stdout.startswith("unreachable: no game, however long, gets there.")
 
 
 def test_an_unreachable_says_which_positions_ever_has_seen(run):

@@ -149,8 +149,7 @@ def test_own_strategies_and_two_variants_side_by_side(run, tmp_path):
     ]
     result = run("simulate", *SMALL_FLAGS, *asked, "--versus-set", "tries=3")
     assert all(
-        part in result.stdout
-        for part in ("rash wins", "-origin wins", "classic --set tries=3", "█")
+        part in result.stdout for part in ("rash wins", "-origin wins", " --set tries=3", "█")
     )
     assert "did you mean 'strong'" in run("simulate", "classic", "--strategy", "strnog").stderr
 

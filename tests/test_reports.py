@@ -121,7 +121,7 @@ def test_conform_counts_what_differs_and_shows_a_game_only_if_asked(pieces, caps
     variant = rulespec.load_variant("classic", players=2, pieces=2)
     game = rulespec.replay(variant, [rulespec.Ply(3, 1, 4)]).game
     [ours] = rulespec.moves(variant, game.position, 1)
-    theirs = {"moves": [{"from": 1, "to": 2, "next": {"pieces": pieces, "turn": 9}}]}
+    theirs = {"moves": [{"from": 1, "to": 2, "next": {"pieces": pieces, "turn": 0}}]}
     finding = Finding(Cause("errs", "walk"), 82, ours, theirs, game)
     result = Conformance(ours.rules, 1107, [finding], [Failure("", "", "", False)] * 82, [])
     for verbose in (False, True):

@@ -8,6 +8,8 @@ from rulespec.game.explain import Answer
 from rulespec.game.names import LETTERS
 from rulespec.game.notation import position_text
 from rulespec.game.play import Played, Refusal
+from rulespec.game.position import Position
+from rulespec.game.ruleset import Rules
 
 #: A move as the oracle protocol writes it.
 Move = Mapping[str, Any]
@@ -48,6 +50,20 @@ def telling_steps(first: Answer, second: Answer) -> list[Played | None]:
     numbers = telling_moves(first.to_json()["moves"], second.to_json()["moves"])
     pairs = zip((first, second), numbers, strict=True)
     return [None if number is None else answer.moves[number] for answer, number in pairs]
+
+
+def reported_position(rules: Rules, before: Position[int], data: Any) -> Position[int] | None:
+    """An engine's `next`, if it can be drawn. It need not be a position that the rules allow."""
+    board = rules.board
+    try:
+        pieces, turn = tuple(tuple(sorted(row)) for row in data["pieces"]), data["turn"]
+    except (KeyError, TypeError):
+        return None
+    is_whole = list(map(len, pieces)) == list(map(len, before.pieces))
+    is_on_board = all(type(p) is int and 0 <= p <= board.last for row in pieces for p in row)
+    if not (is_whole and is_on_board and type(turn) is int and turn in board.players):
+        return None
+    return Position(pieces, turn)
 
 
 def answer_lines(answer: Answer) -> list[Line]:

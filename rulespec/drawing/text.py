@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rulespec.game.names import LETTERS as LETTERS
-from rulespec.game.names import side_name as side_name
+from rulespec.game.names import LETTERS, side_name
 from rulespec.game.play import Game, Played, uses_of
 from rulespec.game.position import Position
 from rulespec.game.rolls import Roll, roll_text

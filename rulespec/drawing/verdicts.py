@@ -109,7 +109,8 @@ def summary(report: Report) -> str:
 
 def _counted(rows: Sequence[Row]) -> str:
     counts = Counter(row.standing for row in rows)
-    words = {"fails": "waived and not holding"}
+    counts["proved"] += counts["vacuous"]
+    words = {"fails": "waived and not holding", "vacuous": "of them vacuous"}
     return ", ".join(f"{counts[s]} {words.get(s, s)}" for s in STANDINGS if counts[s]) + "."
 
 

@@ -1,7 +1,6 @@
 """The pages of `diff` and `conform`, which draw two answers to one roll."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from rulespec.conformance.findings import Conformance, Finding
 from rulespec.conformance.reporting import (
@@ -12,7 +11,13 @@ from rulespec.conformance.reporting import (
     not_covered,
     title,
 )
-from rulespec.drawing.answers import Move, refusal_lines, telling_moves, telling_steps
+from rulespec.drawing.answers import (
+    Move,
+    refusal_lines,
+    reported_position,
+    telling_moves,
+    telling_steps,
+)
 from rulespec.drawing.page import Group, Page, Panel, Row, Section
 from rulespec.drawing.text import action, got_text, house_rules_in
 from rulespec.drawing.verdicts import difference_sentence, sides
@@ -21,8 +26,6 @@ from rulespec.game.explain import Answer
 from rulespec.game.names import LETTERS
 from rulespec.game.notation import position_text
 from rulespec.game.play import Played, Ply, named
-from rulespec.game.position import Position
-from rulespec.game.ruleset import Rules
 from rulespec.pages.games import length_text
 from rulespec.questions.differ import Difference
 
@@ -145,7 +148,7 @@ def _ply(ours: Answer, move: Move) -> Ply:
 def _claimed(ours: Answer, move: Move, ply: Ply) -> Frame:
     """The engine's move, on the board that it reports if that can be drawn."""
     rules, before = ours.rules, ours.position
-    caption, after = ply_text(before, ply), _reported(rules, before, move.get("next"))
+    caption, after = ply_text(before, ply), reported_position(rules, before, move.get("next"))
     if after is None:
         return Frame(before, f"{caption}, drawn on the board before it", ply, offends=True)
     # Only a move of ours has a known path. A ply is drawn as a move of whoever has the turn.
@@ -153,17 +156,3 @@ def _claimed(ours: Answer, move: Move, ply: Ply) -> Frame:
     drawn, changes = before._replace(pieces=after.pieces), changes_text(rules, before, ply, after)
     standing = f"{LETTERS[after.turn]} has the turn: {position_text(after)}"
     return Frame(drawn, caption, next(alike, ply), changes, True, standing)
-
-
-def _reported(rules: Rules, before: Position[int], data: Any) -> Position[int] | None:
-    """It need not be a position that the rules allow."""
-    board = rules.board
-    try:
-        pieces, turn = tuple(tuple(sorted(row)) for row in data["pieces"]), data["turn"]
-    except (KeyError, TypeError):
-        return None
-    is_whole = list(map(len, pieces)) == list(map(len, before.pieces))
-    is_on_board = all(type(p) is int and 0 <= p <= board.last for row in pieces for p in row)
-    if not (is_whole and is_on_board and type(turn) is int and turn in board.players):
-        return None
-    return Position(pieces, turn)
