@@ -11,6 +11,7 @@ _TEMPLATES = {
     "offer": "A piece may go straight to {to}{if_}.",
     "jump": "A piece that has landed goes on to {to}{if_}.",
     "forbid": "A move is forbidden{if_}.",
+    "prefer": "A move is a duty{if_}.",
     "send": "Another piece goes to {to}{if_}.",
     "again": "The player rolls again{if_}.",
     "hand_over": "The turn passes to the next player{if_}.",
@@ -37,8 +38,10 @@ def promise_words(expression: str) -> str:
 
 
 def _sentences(rule: Rule) -> Sentences:
-    if isinstance(rule, HouseRule) and rule.entry.table in _TEMPLATES:
-        yield Section.HOUSE, f"{rule.name}: {_house_sentence(rule.entry)}"
+    if isinstance(rule, HouseRule):
+        sentence = _house_sentence(rule.entry)
+        if rule.entry.table != "prefer" or sentence != rule.says:  # the duties have said it
+            yield Section.HOUSE, f"{rule.name}: {sentence}"
     elif isinstance(rule, HouseWin):
         v = rule.variant
         verb = "has finished" if v.teams or v.play_on else "wins"
