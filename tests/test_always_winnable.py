@@ -83,7 +83,7 @@ def test_the_ranking_is_shown(run):
 def test_a_game_that_can_go_on_for_ever_fails_the_default_check(run):
     shown = run("check", "danish", "--set", "players=2", "--set", "die=[2,4,6]")
     assert shown.exit_code == 1
-    assert "for ever: player 0 moves on progress 56" in " ".join(shown.stdout.split())
+    assert "for ever: A moves on progress 56" in " ".join(shown.stdout.split())
     assert "1 violated, " in shown.stdout
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import combinations
 
 from rulespec.engines.features import Features, Quantity, Views
+from rulespec.game.names import LETTERS
 from rulespec.game.position import PENDING
 from rulespec.game.rule import Counter
 from rulespec.game.scene import Scene
@@ -22,7 +23,7 @@ def features(scene: Scene) -> Features:
 
 
 def _pieces_on(player: int, how_many: str, places: str) -> str:
-    return f"player {player} always has {how_many} of its pieces on progress {places}"
+    return f"{LETTERS[player]} always has {how_many} of its pieces on progress {places}"
 
 
 def _quantities(scene: Scene, texts: list[str]) -> list[Quantity]:

@@ -11,6 +11,7 @@ from typing import Any
 from rulespec.engines.features import spans
 from rulespec.engines.system import Lemma
 from rulespec.game.board import YARD
+from rulespec.game.names import LETTERS
 from rulespec.game.position import Position
 from rulespec.game.rule import Counter, Guess
 from rulespec.game.ruleset import Rules
@@ -114,7 +115,7 @@ def _counters(scene: Scene, start: Position[int]) -> Iterator[Guess]:
         yield f"{name} is always 0", partial(_is_zero, name)
         if rules.counters[name].of_throw and name in rules.variant.counters:
             yield f"{name} is 0 when the dice are rolled", partial(_is_zero_at_rolls, name)
-    yield f"player {start.turn} keeps the turn", lambda s: s.turn == start.turn
+    yield f"{LETTERS[start.turn]} keeps the turn", lambda s: s.turn == start.turn
     own = [
         counter._replace(start=max(start.numbers(name)))
         for name, counter in rules.counters.items()

@@ -156,7 +156,7 @@ class Chase:
             )
             for own in self.scene.pieces[0]
         ]
-        return Measure("player 0 is closer behind one piece of player 1", values, by_highest=True)
+        return Measure("A is closer behind one piece of B", values, by_highest=True)
 
     @cached
     def room(self) -> Measure:
@@ -167,4 +167,4 @@ class Chase:
     def turn(self) -> Measure:
         hunts = self._is_exposed | (self.scene.in_yard(0) > 0)
         wanted = [hunts, not_(hunts), *[False] * (len(self.scene.players) - 2)]
-        return turn_nearer(self.scene, wanted, "player 0, or to 1 while that piece is out of reach")
+        return turn_nearer(self.scene, wanted, "A, or to B while that piece is out of reach")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from rulespec.engines.system import Measure, Ranking, Stage
+from rulespec.game.names import LETTERS
 from rulespec.game.scene import Scene
 from rulespec.game.vocabulary import parse
 from rulespec.model import measures
@@ -25,7 +26,7 @@ class Plans:
         self.scene, self.can_jam, rules = scene, can_jam, scene.rules
         self.everyone = Group(scene, [True] * len(scene.players))
         self.players = [
-            Group(scene, [player == own for player in scene.players], f"player {own}")
+            Group(scene, [player == own for player in scene.players], LETTERS[own])
             for own in scene.players
         ]
         self._lasting = [name for name in rules.counters if name not in rules.turn_counters]

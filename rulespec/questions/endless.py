@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from rulespec.engines.features import spans
+from rulespec.game.names import LETTERS
 from rulespec.game.play import Played, moves, rolls_at
 from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
@@ -57,8 +58,8 @@ def _doings(steps: list[Played]) -> Iterator[str]:
         places[played.before.turn] |= {played.ply.origin or 0, played.ply.target or 0}
     idle = sorted(player for player, own in places.items() if not own)
     for player in sorted(places.keys() - idle):
-        yield f"player {player} moves on progress {spans(places[player])}"
+        yield f"{LETTERS[player]} moves on progress {spans(places[player])}"
     if len(idle) == 1:
-        yield f"player {idle[0]} passes{' and rolls again' * (len(places) == 1)}"
+        yield f"{LETTERS[idle[0]]} passes{' and rolls again' * (len(places) == 1)}"
     elif idle:
         yield "everybody passes" if len(idle) == len(places) else "the others pass"
