@@ -29,8 +29,9 @@ from rulespec.conformance.reporting import (
     title,
 )
 from rulespec.drawing.answers import Move, reported_position, telling_moves
-from rulespec.drawing.grid import board_lines, marks
+from rulespec.drawing.grid import board_lines
 from rulespec.drawing.text import Line
+from rulespec.drawing.trail import Claim
 from rulespec.game.explain import Answer
 from rulespec.game.names import LETTERS
 from rulespec.game.play import Game, Ply
@@ -104,7 +105,7 @@ def _observed_board(ours: Answer, move: Move) -> tuple[str, list[Line]] | None:
         if (played.ply, played.after.pieces) == (ply, after.pieces):
             return caption, board_lines(rules, played.after, played=played)
     drawn = before._replace(pieces=after.pieces)
-    return caption, board_lines(rules, drawn, marks(rules, before, ply)[1])
+    return caption, board_lines(rules, drawn, played=Claim(before, ply, after))
 
 
 def _show_way_there(game: Game | None, verbose: bool) -> None:

@@ -24,11 +24,12 @@ from rulespec.drawing.text import (
     house_rules_in,
     status,
 )
+from rulespec.drawing.trail import Claim
 from rulespec.drawing.verdicts import how_short
 from rulespec.game.explain import Answer
 from rulespec.game.names import LETTERS
 from rulespec.game.notation import position_text
-from rulespec.game.play import Game, Played, Ply
+from rulespec.game.play import Game, Played
 from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 from rulespec.game.variant import Variant
@@ -40,7 +41,7 @@ def show_rules(variant: Variant, label: str = "rules") -> None:
 
 
 def show_position(
-    rules: Rules, position: Position[int], played: Played | Ply | None = None
+    rules: Rules, position: Position[int], played: Played | Claim | None = None
 ) -> None:
     """`played` is the step that led there, or one that is claimed there."""
     draw(board_lines(rules, position, played=played), 2)

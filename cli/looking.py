@@ -168,6 +168,7 @@ def replay(
 
 def show_replay(result: Replay) -> None:
     from rulespec.cli.games import show_position, show_rolls, show_rules
+    from rulespec.drawing.trail import Claim
 
     game, fault = result
     if fault is None:
@@ -180,7 +181,8 @@ def show_replay(result: Replay) -> None:
     show_rolls(game)
     click.echo()
     last = game.steps[-1] if game.steps else None
-    show_position(game.rules, game.position, fault.entry.ply if fault else last)
+    shown = Claim(game.position, fault.entry.ply) if fault else last
+    show_position(game.rules, game.position, shown)
 
 
 @click.command()

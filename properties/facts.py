@@ -258,7 +258,8 @@ def facts(step: Step) -> Facts:
 def the_move(step: Step) -> str:
     """The start of a complaint."""
     roll: Any = step.rules.dictated(step.before.position) or step.throw.face  # type: ignore[arg-type]
-    start = f"{letter(step.before.turn)} rolled {roll_text(roll)} and"
+    got = "had a bonus of" if step.before.counter("bonus") else "rolled"
+    start = f"{letter(step.before.turn)} {got} {roll_text(roll)} and"
     return (
         f"{start} passed" if step.passes else f"{start} moved from {step.origin} to {step.target}"
     )

@@ -68,7 +68,7 @@ def _missed_a_capture(f: Facts, piece: Change) -> Bool:
 
 @every_step(complaint=lambda step: f"{the_move(step)}, and the pieces do not add up after it.")
 def piece_conservation(step: Step) -> Bool:
-    """No piece appears or vanishes: but for those that move, any was captured, punished or sent."""
+    """A piece changes its place only if it moves, or is captured, punished or sent."""
     f = facts(step)
     pieces = f.changes
     walked = [f.moves & p.is_own & (p.old == f.origin) & (p.new == f.target) for p in pieces]

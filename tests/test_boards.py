@@ -14,7 +14,7 @@ import rulespec
 from rulespec.drawing.grid import board_lines
 from rulespec.drawing.layout import fields, key_of, layout_of, point_of
 from rulespec.drawing.svg import Picture, position_svg
-from rulespec.drawing.trail import trail_of
+from rulespec.drawing.trail import Claim, trail_of
 from rulespec.game.names import LETTERS
 from rulespec.game.notation import read_position
 from rulespec.game.play import Ply, advance, moves, rolls_at
@@ -61,7 +61,7 @@ def assert_apart(rules):
 
 
 def assert_drawn(rules, played):
-    board, trail = rules.board, trail_of(rules, played.after, played)
+    board, trail = rules.board, trail_of(rules, played)
     everyone = Counter({LETTERS[player]: board.pieces for player in board.players})
     hit = Counter(LETTERS[victim.player] for victim in trail.victims)
     assert pieces_in(position_svg(rules, played.after, played)) == everyone + hit
@@ -144,7 +144,7 @@ def test_a_move_is_drawn_along_its_way(options, pieces, ply, legs):
     rules = rules_of("danish", players=2, **options)
     played = advance(rules, read_position(rules, f"{pieces} turn=0"), Ply(*ply))
     expected = [([key_of(rules.board, 0, p, 3) for p in places], walks) for places, walks in legs]
-    assert trail_of(rules, played.after, played).legs == expected
+    assert trail_of(rules, played).legs == expected
 
 
 def test_the_terminal_shows_marks_under_pieces_labels_and_victims():
@@ -157,6 +157,13 @@ def test_the_terminal_shows_marks_under_pieces_labels_and_victims():
         " • >Ax ·  A# ·  10 ·  · ",
     ]
     assert text_of(rules, played.after, played=played)[-1].count("xB") == 1
+
+
+def test_a_claimed_move_is_drawn_like_the_real_one():
+    rules = rules_of("classic", players=2, pieces=2)
+    played = advance(rules, read_position(rules, "0,20/0,3 turn=0"), Ply(3, 20, 23))
+    trail = trail_of(rules, Claim(played.before, played.ply, played.after))
+    assert trail == trail_of(rules, played) and trail.victims
 
 
 def test_drawing_keys_are_no_rules():
@@ -177,7 +184,7 @@ def test_a_wrong_direction_is_named():
 def test_text_stays_text_and_a_claim_off_the_board_still_draws():
     markup = '"><script>&'
     rules = rules_of("classic", paths=[[markup, "b"], ["c", "b"]])
-    picture = Picture(rules)
-    svg = picture.framed(picture.layer(rules.opening, Ply(2, 1, 99), offends=True), markup)
+    picture, claim = Picture(rules), Claim(rules.opening, Ply(2, 1, 99))
+    svg = picture.framed(picture.layer(rules.opening, claim, offends=True), markup)
     assert ElementTree.fromstring(svg).get("aria-label") == markup
     assert "<script" not in svg

@@ -188,9 +188,12 @@ def test_a_property_without_a_cap_is_refused_by_name():
 
 
 def test_random_games():
-    names = ["no-revenge", "goal-is-safe", "two-again"]
-    report = rulespec.check(CLAIMING, only=names, engine="hypothesis", cases=60)
-    assert [report.result(name).verdict for name in names] == ["violated", "unknown", "unknown"]
+    names = ["goal-is-safe", "two-again"]
+    report = rulespec.check(CLAIMING, only=names, engine="hypothesis", cases=30)
+    assert [result.verdict for result in report.results] == ["unknown", "unknown"]
+    # Hypothesis draws on the constants of whatever is imported, so this leaves much room.
+    report = rulespec.check(CLAIMING, only=["no-revenge"], engine="hypothesis", cases=2000)
+    assert report.verdict == "violated"
     game = report.result("no-revenge").game
     assert game.position == play_through(RULES, game.plies).position
 

@@ -153,7 +153,7 @@ def test_a_search_for_the_shortest_game_keeps_its_best_when_time_is_up(monkeypat
 def test_each_answer_says_how_short_a_game_can_be(run, tmp_path):
     page, asked = tmp_path / "page.html", ("find", "ludo", "in_goal(0) == 2")
     at_least = json.loads(run(*asked, "--json").stdout)["at_least"]
-    remark = f"any game takes at least {at_least}"
+    remark = f"it takes at least {at_least} to get there"
     assert at_least > 15 and remark in run(*asked, "--html", str(page)).stdout
     assert remark in page.read_text("utf-8")
     difference = rulespec.diff("classic", load_variant("classic", again_on=[5, 6])).to_json()

@@ -11,7 +11,7 @@ from itertools import pairwise, product
 from rulespec.drawing.layout import Key, fields, key_of, layout_of, occupants, point_of
 from rulespec.drawing.shapes import Point, is_whole
 from rulespec.drawing.text import Line, Span
-from rulespec.drawing.trail import Trail, trail_of
+from rulespec.drawing.trail import Claim, Trail, trail_of
 from rulespec.game.board import START
 from rulespec.game.names import LETTERS
 from rulespec.game.play import Played, Ply
@@ -36,14 +36,14 @@ def board_lines(
     position: Position[int],
     marked: Collection[Key] = (),
     labels: Mapping[Key, str] = {},
-    played: Played | Ply | None = None,
+    played: Played | Claim | None = None,
 ) -> list[Line]:
     """The board. A marked field gets a `>`, and a labelled one its label of one character.
 
     `played` is a step to or from the position, or a ply that is claimed there. It is drawn too.
     """
     drawn, standing = fields(rules), occupants(rules.board, position)
-    trail = trail_of(rules, position, played)
+    trail = trail_of(rules, played)
     is_after = isinstance(played, Played) and position != played.before
     signs = _signs(trail, is_after) | dict.fromkeys(marked, ">") | dict(labels)
     notes = _numbers(rules, trail.mover) | {key: _PATH for leg in trail.legs for key in leg.keys}
@@ -189,5 +189,5 @@ def legend(rules: Rules, moves: bool = False) -> str:
 
 def marks(rules: Rules, before: Position[int], ply: Ply) -> tuple[list[Key], list[Key]]:
     """The field of the piece that moves, before and after; none for a pass."""
-    legs = trail_of(rules, before, ply).legs
+    legs = trail_of(rules, Claim(before, ply)).legs
     return [leg.keys[0] for leg in legs], [leg.keys[-1] for leg in legs]

@@ -23,11 +23,11 @@ from rulespec.drawing.scenery import (
     polar,
 )
 from rulespec.drawing.shapes import Point
-from rulespec.drawing.trail import Trail, Victim, trail_of
+from rulespec.drawing.trail import Claim, Trail, Victim, trail_of
 from rulespec.game.board import START
 from rulespec.game.names import LETTERS
 from rulespec.game.notation import position_text
-from rulespec.game.play import Played, Ply
+from rulespec.game.play import Played
 from rulespec.game.position import Position
 from rulespec.game.ruleset import Rules
 
@@ -69,10 +69,10 @@ class Picture:
         return f"<defs>{''.join(ways)}</defs>{self.scenery.svg()}"
 
     def layer(
-        self, position: Position[int], played: Played | Ply | None = None, offends: bool = False
+        self, position: Position[int], played: Played | Claim | None = None, offends: bool = False
     ) -> str:
         """The pieces, and a step to or from the position, or a ply that is claimed there."""
-        trail = trail_of(self.rules, position, played)
+        trail = trail_of(self.rules, played)
         numbers = f'<use class="numbers" href="#{self._id}-{trail.mover}"/>'
         move = "".join(self._move(trail))
         move = f'<g class="offends">{move}</g>' if offends else move
@@ -232,7 +232,10 @@ def _leap(here: Point, there: Point) -> tuple[str, str]:
 
 
 def position_svg(
-    rules: Rules, position: Position[int], played: Played | Ply | None = None, offends: bool = False
+    rules: Rules,
+    position: Position[int],
+    played: Played | Claim | None = None,
+    offends: bool = False,
 ) -> str:
     """A picture that stands alone."""
     picture = Picture(rules)

@@ -1,5 +1,6 @@
 """A move as it is drawn: the fields that the piece goes over, and the pieces that it displaces."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from rulespec.game.board import YARD, Board
 from rulespec.game.candidate import FORWARD
 from rulespec.game.play import Played, Ply, mover_at
 from rulespec.game.position import Position
+from rulespec.game.rolls import faces_of
 from rulespec.game.ruleset import Rules
 
 
@@ -33,20 +35,49 @@ class Trail(NamedTuple):
     victims: list[Victim]
 
 
-def trail_of(rules: Rules, position: Position[int], played: Played | Ply | None) -> Trail:
-    """Of a step, or of a ply that is claimed in the position, whose way is not known."""
-    if isinstance(played, Played):
-        before, ply, legs = played.before, played.ply, list(_legs(played))
-    else:
-        before, ply = position, played or Ply(0)
-        ends = [end for end in ply[1:] if isinstance(end, int) and 0 <= end <= rules.board.last]
-        legs = [([ends[0], ends[-1]], False)] if ends[:1] == [ply.origin] else []
+class Claim(NamedTuple):
+    """A step that an engine or a log reports, with the pieces after it if those are known."""
+
+    before: Position[int]
+    ply: Ply
+    after: Position[int] | None = None
+
+
+def trail_of(rules: Rules, played: Played | Claim | None) -> Trail:
+    if played is None:
+        return Trail(0, [], [])
+    before, ply = played.before, played.ply
+    legs = _legs(played) if isinstance(played, Played) else _claimed_legs(rules.board, ply)
     board, mover = rules.board, mover_at(rules, before)
     waiting = before.pieces[mover].count(YARD)
     # A piece leaves from the last taken spot of its yard, and comes back to the first free one.
     spot = max(0, min(waiting - (ply.origin == YARD), board.pieces - 1))
     drawn = [Leg([key_of(board, mover, p, spot) for p in places], walks) for places, walks in legs]
-    return Trail(mover, drawn, list(_victims(played)) if isinstance(played, Played) else [])
+    victims = _victims(played) if isinstance(played, Played) else _claimed_victims(rules, played)
+    return Trail(mover, drawn, list(victims))
+
+
+def _claimed_legs(board: Board, ply: Ply) -> Iterator[tuple[list[int], bool]]:
+    """Its way is not known, so only a move by just what was rolled is taken for a walk."""
+    ends = [end for end in ply[1:] if isinstance(end, int) and 0 <= end <= board.last]
+    if ends[:1] == [ply.origin]:
+        origin, target = ends[0], ends[-1]
+        walks = origin not in (YARD, target) and target - origin in faces_of(ply.roll)
+        yield (_walk(board, origin, target) if walks else [origin, target]), walks
+
+
+def _claimed_victims(rules: Rules, claim: Claim) -> Iterator[Victim]:
+    """The pieces that are missing from their fields, as far as their yards have filled."""
+    board, mover, (before, ply, after) = rules.board, mover_at(rules, claim.before), claim
+    for player, (was, now) in enumerate(
+        zip(before.pieces, after.pieces if after else (), strict=False)
+    ):
+        expected = Counter(was)
+        if player == mover and ply.origin is not None and ply.target is not None:
+            expected = expected - Counter([ply.origin]) + Counter([ply.target])
+        gone = (expected - Counter(now)).elements()
+        for place, spot in zip(gone, range(expected[YARD], now.count(YARD)), strict=False):
+            yield Victim(player, key_of(board, player, place, 0), key_of(board, player, YARD, spot))
 
 
 def _legs(played: Played) -> Iterator[tuple[list[int], bool]]:

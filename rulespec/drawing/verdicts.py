@@ -176,7 +176,7 @@ def how_short(game: Game, at_least: int) -> str:
     """What is proved of the length of any game that would do as well."""
     if at_least >= len(game.steps):
         return "no game is shorter"
-    return f"any game takes at least {at_least}" if at_least else "a shorter game may exist"
+    return f"it takes at least {at_least} to get there" if at_least else "a shorter game may exist"
 
 
 def sides(difference: Difference) -> dict[str, str]:

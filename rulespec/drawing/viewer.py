@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rulespec.drawing.svg import Picture
 from rulespec.drawing.text import status, step_text, with_dice
+from rulespec.drawing.trail import Claim
 from rulespec.game.board import YARD, Board
 from rulespec.game.names import LETTERS
 from rulespec.game.notation import position_text
@@ -32,7 +33,7 @@ class Frame(NamedTuple):
     position: Position[int]
     caption: str
     #: The step that led to the position, or a ply that is claimed there.
-    step: Played | Ply | None = None
+    step: Played | Claim | None = None
     #: Which piece went where.
     changes: str = ""
     offends: bool = False

@@ -20,6 +20,7 @@ from rulespec.drawing.answers import (
 )
 from rulespec.drawing.page import Group, Page, Panel, Row, Section
 from rulespec.drawing.text import action, got_text, house_rules_in
+from rulespec.drawing.trail import Claim
 from rulespec.drawing.verdicts import difference_sentence, sides
 from rulespec.drawing.viewer import Frame, changes_text, claim_text, frame_of, ply_text
 from rulespec.game.explain import Answer
@@ -150,9 +151,11 @@ def _claimed(ours: Answer, move: Move, ply: Ply) -> Frame:
     rules, before = ours.rules, ours.position
     caption, after = ply_text(before, ply), reported_position(rules, before, move.get("next"))
     if after is None:
-        return Frame(before, f"{caption}, drawn on the board before it", ply, offends=True)
-    # Only a move of ours has a known path. A ply is drawn as a move of whoever has the turn.
+        return Frame(
+            before, f"{caption}, drawn on the board before it", Claim(before, ply), offends=True
+        )
+    # Only a move of ours has a known path.
     alike = (m for m in ours.moves if m.ply[1:] == ply[1:] and m.after.pieces == after.pieces)
     drawn, changes = before._replace(pieces=after.pieces), changes_text(rules, before, ply, after)
     standing = f"{LETTERS[after.turn]} has the turn: {position_text(after)}"
-    return Frame(drawn, caption, next(alike, ply), changes, True, standing)
+    return Frame(drawn, caption, next(alike, Claim(before, ply, after)), changes, True, standing)

@@ -2,6 +2,7 @@
 
 from rulespec.drawing.page import Group, Page, Row, Section
 from rulespec.drawing.text import status
+from rulespec.drawing.trail import Claim
 from rulespec.drawing.verdicts import how_short
 from rulespec.drawing.viewer import Frame, ply_text
 from rulespec.formats.replaying import Replay
@@ -29,7 +30,8 @@ def replay_page(replay: Replay) -> Page:
         headline = f"The game is legal: {plural(len(game.steps), 'step')}"
         return Page("replay", "legal", headline, rules, parts=[Section("", game=game)])
     end, ply = game.position, fault.entry.ply
-    ending = Frame(end, f"{ply_text(end, ply)} ✗ the illegal step", ply, fault.sentence(), True)
+    caption = f"{ply_text(end, ply)} ✗ the illegal step"
+    ending = Frame(end, caption, Claim(end, ply), fault.sentence(), True)
     section = Section("", game=game, ending=ending)
     headline = f"Step {fault.number} is illegal"
     return Page("replay", "illegal", headline, rules, [fault.sentence()], [section])
