@@ -82,7 +82,8 @@ def _show_boards(finding: Finding) -> None:
     rules, theirs = ours.rules, finding.observed.get("moves")
     if logged := finding.observed.get("logged"):
         click.echo()
-        show_position(rules, ours.position, Ply(ours.roll, logged["from"], logged["to"]))
+        ply = Ply(ours.roll, logged["from"], logged["to"])
+        show_position(rules, ours.position, Claim(ours.position, ply))
         return
     mine, other = telling_moves(ours.to_json()["moves"], theirs or [])
     expected = outcome_board("expected", ours, None if mine is None else ours.moves[mine])

@@ -14,7 +14,8 @@ from click.exceptions import Exit
 
 from rulespec.cli import identifying, looking, odds, oracles, playing, questions
 from rulespec.cli.output import BAD_INPUT, UNDECIDED, plain
-from rulespec.support.errors import InputError, OutOfTime, nearest
+from rulespec.cli.outputs import with_near_guess
+from rulespec.support.errors import InputError, OutOfTime
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -45,11 +46,8 @@ def _as_exit_code() -> Iterator[None]:
         raise Exit(INTERRUPTED) from None
     except BrokenPipeError:
         raise Exit(CLOSED_PIPE) from None
-    except click.NoSuchOption as error:  # click's own guesses are often far off
-        known = [name.lstrip("-") for name in error.possibilities or ()]
-        near = nearest(error.option_name.lstrip("-"), known)
-        kept = [name for name in error.possibilities or () if name.lstrip("-") == near]
-        raise click.NoSuchOption(error.option_name, error.message, kept, error.ctx) from None
+    except click.NoSuchOption as error:
+        raise with_near_guess(error) from None
     except InputError as error:
         raise _saying(f"Error: {error}", BAD_INPUT) from None
     except OutOfTime:

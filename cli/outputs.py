@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import rulespec
-from rulespec.support.errors import InputError, OutOfTime
+from rulespec.support.errors import InputError, OutOfTime, nearest
 from rulespec.support.files import is_same_file, write_text
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Command(click.Command):
             with suppress(InputError):
                 rest |= {"resilient_parsing": True, "ignore_unknown_options": True}
                 ctx = super().make_context(info_name, args, parent, **rest)
-                _report_failure(_reports(ctx), error.format_message())
+                _report_failure(_reports(ctx), with_near_guess(error).format_message())
             raise
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -90,6 +90,16 @@ class Command(click.Command):
         except BaseException as error:
             _report_failure(pending, _cause(error))
             raise
+
+
+def with_near_guess(error: click.UsageError) -> click.UsageError:
+    """Click's own guesses at a mistyped option are often far off."""
+    if not isinstance(error, click.NoSuchOption):
+        return error
+    guesses = {name.lstrip("-"): name for name in error.possibilities or ()}
+    near = nearest(error.option_name.lstrip("-"), list(guesses))
+    kept = [guesses[near]] if near else []
+    return click.NoSuchOption(error.option_name, error.message, kept, error.ctx)
 
 
 def _given(ctx: click.Context, kind: type) -> Iterator[tuple[click.Parameter, str]]:

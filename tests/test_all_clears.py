@@ -345,6 +345,7 @@ def test_reports_tell_of_the_latest_run(run, suite, tmp_path, failing):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_faulty", [False, True])
 def test_an_engine_that_leaves_out_zeros_is_held_to_them(is_faulty):
     variant = rulespec.load_variant("classic", players=2, pieces=2, spacing=3, capture_bonus=2)

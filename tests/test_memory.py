@@ -187,6 +187,7 @@ def test_a_property_without_a_cap_is_refused_by_name():
         rulespec.check(variant)
 
 
+@pytest.mark.slow
 def test_random_games():
     names = ["goal-is-safe", "two-again"]
     report = rulespec.check(CLAIMING, only=names, engine="hypothesis", cases=30)

@@ -41,6 +41,8 @@ def typed_again(name):
         ("parchis", {"distances": {"6": 8}, "track": None, "seating": [0, 2]}),
         ("ur", {"win": "in_goal(p) >= 2", "forbid": {"shy": {"when": "captures", "says": "it's"}}}),
         ("ludo", {"players": 2, "opening": {"pieces": [[0, 0, 0, 5], [0, 0, 0, 1]]}}),
+        ("ur", {"paths": ["a b c d e f g h", "b c d e f g h i", "c d e f g h i j"], "players": 2}),
+        ("classic", {"forbid": {"shy": {"when": "captures", "says": "no 🎲"}}}),
         (EXAMPLES / "back_ten.toml", {"properties": {"calm": "not captures"}}),
     ],
 )
@@ -185,3 +187,10 @@ def test_every_rule_book_names_its_house_rules_and_no_player_by_number():
 def test_a_house_rule_that_is_off_is_not_stated():
     book = rulespec.describe(rulespec.load_variant("ur", rosette="off"))
     assert book["House rules"] == ["rosette: This rule is switched off."]
+
+
+@pytest.mark.parametrize("wanted", ["any(in_goal(a) > in_goal(A) for a in players)", "turn == B"])
+def test_a_name_that_hides_a_player_is_refused(wanted):
+    variant = rulespec.load_variant("classic", counters={"b": {"max": 1, "next": "b"}})
+    with pytest.raises(rulespec.InputError, match="and no player"):
+        rulespec.find(variant, wanted)

@@ -43,7 +43,7 @@ class Frame(NamedTuple):
 
 def frame_of(played: Played, blame: str = "") -> Frame:
     caption = step_text(played) + (f" ✗ {blame}" if blame else "")
-    changes = changes_text(played.rules, played.before, played.ply, played.after)
+    changes = changes_text(played.rules, played)
     return Frame(played.after, caption, played, changes, bool(blame))
 
 
@@ -57,18 +57,11 @@ def claim_text(ply: Ply) -> str:
     return ends + with_dice(uses_of(ply))
 
 
-def changes_text(rules: Rules, before: Position[int], ply: Ply, after: Position[int]) -> str:
+def changes_text(rules: Rules, step: Played | Claim) -> str:
     """Each piece that changed its place, the one that was played first."""
-    mover, said = mover_at(rules, before), Counter[tuple[int, int, int]]()
-    old, new = ([Counter(row) for row in position.pieces] for position in (before, after))
-    origin, target = ply.origin, ply.target
-    if origin is not None and target is not None and old[mover][origin] and new[mover][target]:
-        said[mover, origin, target] += 1
-        old[mover][origin] -= 1
-        new[mover][target] -= 1
-    for player, (was, now) in enumerate(zip(old, new, strict=True)):
-        left, reached = (sorted(places.elements()) for places in (was - now, now - was))
-        said.update((player, *ends) for ends in zip(left, reached, strict=True))
+    mover = mover_at(rules, step.before)
+    changes = _known_changes(step) if isinstance(step, Played) else _likely_changes(step, mover)
+    said = Counter(sorted(changes, key=lambda change: change != (mover, *step.ply[1:])))
     sentences, named = [], set()
     for (player, start, end), number in said.items():
         one = "Another piece of {} goes" if player in named else "{}'s piece goes"
@@ -77,6 +70,24 @@ def changes_text(rules: Rules, before: Position[int], ply: Ply, after: Position[
         sentences.append(f"{who} from {here} to {there}.")
         named.add(player)
     return " ".join(sentences)
+
+
+def _known_changes(played: Played) -> Iterator[tuple[int, int, int]]:
+    """Each with its player and its two places."""
+    for player, rows in enumerate(zip(played.before.pieces, played.places, strict=True)):
+        yield from ((player, old, new) for old, new in zip(*rows, strict=True) if old != new)
+
+
+def _likely_changes(claim: Claim, mover: int) -> Iterator[tuple[int, int, int]]:
+    before, (_, origin, target), after = claim
+    old, new = ([Counter(row) for row in at.pieces] for at in (before, after or before))
+    if origin is not None and target is not None and old[mover][origin] and new[mover][target]:
+        yield mover, origin, target
+        old[mover][origin] -= 1
+        new[mover][target] -= 1
+    for player, (was, now) in enumerate(zip(old, new, strict=True)):
+        left, reached = (sorted(places.elements()) for places in (was - now, now - was))
+        yield from ((player, *ends) for ends in zip(left, reached, strict=True))
 
 
 def _place(board: Board, player: int, place: int, mover: int) -> str:

@@ -48,6 +48,8 @@ def pitfalls(
             expression.error(*pitfall) for pitfall in ends if _name(pitfall[0]) not in loops
         )
     letters = {*LETTERS.lower()} - {*counters, *loops}
+    bound = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    hiding = {*LETTERS} & {name.upper() for name in (*counters, *bound)} - bound
     for node in nodes:
         found = [
             *_lacking_counter(node, {*counters, *loops}),
@@ -56,6 +58,7 @@ def pitfalls(
             *_unwrapped_player(node, loops, letters, len(rules.board.players)),
             *_field_off_the_track(node, rules.board),
             *_ring_word(node, rules, loops),
+            *_hidden_letter(node, hiding),
         ]
         yield from (expression.error(*pitfall) for pitfall in found)
 
@@ -205,6 +208,23 @@ def _field_off_the_track(node: ast.expr, board: Board) -> _Found:
         case ast.Call(args=[_, place]) if called(node) == "field":
             if _name(place) == "last" or _number(place) not in (None, *range(1, board.track + 1)):
                 yield place, f"only progress 1 to {board.track} is on a ring field"
+
+
+def _hidden_letter(node: ast.expr, hiding: Collection[str]) -> _Found:
+    """Names ignore letter case, so a counter or a loop of the user's can hide a player."""
+    is_call = isinstance(node, ast.Call) and called(node) in FUNCTIONS
+    parameters = FUNCTIONS[called(node) or ""].parameters if is_call else ()
+    players = [
+        a for p, a in zip(parameters, getattr(node, "args", ()), strict=False) if p == "player"
+    ]
+    if isinstance(node, ast.Compare) and {"turn", "mover"} & names_in(node):
+        players = [node.left, *node.comparators]
+    for name in (part for part in players if isinstance(part, ast.Name) and part.id in hiding):
+        own = name.id.lower()
+        yield (
+            name,
+            f"this is your own {own}, and no player: write {LETTERS.index(name.id)}, or {own}",
+        )
 
 
 def _ring_word(node: ast.expr, rules: Rules, loops: Collection[str]) -> _Found:

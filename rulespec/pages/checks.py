@@ -98,7 +98,7 @@ def _causes(sweep: Sweep, row: verdicts.Row, tally: Tally) -> list[Section]:
 def _failure(title: str, result: Result, is_promised: bool, *first: str) -> Section:
     said = [*first]
     if is_promised:
-        said.append(f"The promise: {result.property.claim}")
+        said.append(f"The promise: {verdicts.promise(result.property)}")
     elif result.waiver:
         said.append(f"Not promised: {result.waiver}")
     if not result.game:

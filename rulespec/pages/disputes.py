@@ -156,6 +156,6 @@ def _claimed(ours: Answer, move: Move, ply: Ply) -> Frame:
         )
     # Only a move of ours has a known path.
     alike = (m for m in ours.moves if m.ply[1:] == ply[1:] and m.after.pieces == after.pieces)
-    drawn, changes = before._replace(pieces=after.pieces), changes_text(rules, before, ply, after)
+    drawn, step = before._replace(pieces=after.pieces), next(alike, Claim(before, ply, after))
     standing = f"{LETTERS[after.turn]} has the turn: {position_text(after)}"
-    return Frame(drawn, caption, next(alike, Claim(before, ply, after)), changes, True, standing)
+    return Frame(drawn, caption, step, changes_text(rules, step), True, standing)

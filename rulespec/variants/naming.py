@@ -1,16 +1,17 @@
 """A variant's full name: what to type on the command line to get the same rules."""
 
+import json
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rulespec.game.notation import compact
 from rulespec.game.rules import OPTIONS
 from rulespec.game.variant import HOUSE_KEYS, RULE_TABLES, TABLES, Basis, Variant
 from rulespec.variants.loading import (
     DEFAULT,
     DRAWING_KEYS,
     bundle,
+    checked_layer,
     load_variant,
     overlaid,
     preset_names,
@@ -38,6 +39,8 @@ def _basis(variant: Variant) -> Basis:
 
 
 def _changes(base: Variant, variant: Variant) -> Iterator[tuple[str, Any]]:
+    if variant.paths and variant.paths != base.paths:  # they bring other options along
+        base = Variant(vars(base) | checked_layer({"paths": variant.paths}) | {"paths": base.paths})
     for key in (*OPTIONS, *HOUSE_KEYS):
         if key not in DRAWING_KEYS and getattr(variant, key) != getattr(base, key):
             yield key, getattr(variant, key)
@@ -65,5 +68,5 @@ def setting_text(options: Mapping[str, Any]) -> str:
 def _inline(value: Any) -> str:
     """As TOML on one line, for which its writer has no call. The rest of it is like JSON."""
     if isinstance(value, dict):
-        return "{" + ",".join(f"{compact(str(k))}={_inline(v)}" for k, v in value.items()) + "}"
-    return compact(value)
+        return "{" + ",".join(f"{_inline(str(k))}={_inline(v)}" for k, v in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("\x7f", "\\u007f")
