@@ -60,7 +60,7 @@ changes = stacked(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 seed = click.option("--seed", type=int, default=0, help="The same seed gives the same answer.")
-verbose = click.option("-v", "--verbose", is_flag=True, help="Show more, such as a proof's lemmas.")
+verbose = click.option("-v", "--verbose", is_flag=True, help="Show the details too.")
 save = click.option("--save", type=outputs.SavedGame(), help="Store the game, for `replay`.")
 html = click.option(
     "--html",

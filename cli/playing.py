@@ -43,7 +43,8 @@ if TYPE_CHECKING:
     "--vary",
     multiple=True,
     metavar="OPTION...",
-    help="A row for each combination of these options or bundles, as in overshoot 'tries=[1,3]'.",
+    help="A row for each combination of these options, bundles or house rules, "
+    "as in overshoot 'tries=[1,3]'.",
 )
 @click.option("--rotate", is_flag=True, help="Give each strategy each seat in turn.")
 @click.option(

@@ -34,7 +34,8 @@ _ANSWERING = options.stacked(
     "--vary",
     multiple=True,
     metavar="OPTION...",
-    help="Check all combinations of these options or bundles, as in overshoot 'tries=[1,3]'.",
+    help="Check all combinations of these options, bundles or house rules, "
+    "as in overshoot 'tries=[1,3]'.",
 )
 @click.option(
     "--engine",

@@ -100,7 +100,9 @@ def _from_text(rules: Rules, text: str) -> dict[str, Any]:
         [part.split(",") for part in parts] for parts in (pieces.split("/"), pairs.values())
     )
     if not all(_NUMBER.fullmatch(number) for row in rows + lists for number in row):
-        raise InputError(f"cannot read the position {quoted(text)}: write JSON, or {_EXAMPLE}")
+        hint = " (here, A is 0, B is 1, and so on)" * str(pairs.get("turn", "")).isalpha()
+        how = f"write JSON, or {_EXAMPLE}{hint}"
+        raise InputError(f"cannot read the position {quoted(text)}: {how}")
     known = list(dict.fromkeys(["turn", *_shown_names(rules), *BUILT_IN_COUNTERS]))
     for name in pairs.keys() - {"winner", *known}:
         raise InputError(unknown_name("part of a position", name, known))

@@ -113,7 +113,8 @@ class Adviser:
         by_end = dict(zip(ends, chances, strict=True))
         ranked = [Ranked(move, *(known.get(move) or by_end[move.after])) for move in legal]
         ranked.sort(key=lambda one: (-one.wins, one.error))
-        return Advice(rules, position, roll, ranked, names_in(lineup), games, cut_off)
+        names = [OPTIMAL] * len(lineup) if _common_table(lineup) else names_in(lineup)
+        return Advice(rules, position, roll, ranked, names, games, cut_off)
 
     @cached
     def _usual(self) -> Strategy:
