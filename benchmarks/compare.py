@@ -30,7 +30,6 @@ RUNS = 5
 FIVE = [claim.name for claim in BUILT_IN[:5]]
 RARE = "all(in_goal(p) == 3 and at(p, track) == 1 for p in players)"
 IN_A_ROW = "all(at(0, track - n) == 1 for n in range(0, 4))"
-HALFWAY = "all(at(p, 20) == 2 for p in players)"
 
 # The label, the preset, its changes, and properties to check or an expression to find.
 ROWS = [
@@ -42,7 +41,6 @@ ROWS = [
     ("find a win", "classic", {"start_out": 0}, "won(0)"),
     ("find all players one step from the goal", "classic", {}, RARE),
     ("find four pieces in a row at the goal", "classic", {}, IN_A_ROW),
-    ("find a pair of each player on its 20th field", "ludo", {}, HALFWAY),
 ]
 
 

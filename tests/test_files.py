@@ -147,7 +147,9 @@ def test_a_long_game_replays_in_little_memory(run, tmp_path):
         position = engine.position(row)
     tracemalloc.start()
     game, fault = rulespec.replay(variant, plies)
-    kept = tracemalloc.get_traced_memory()[0]
+    # The table of all terms may just then grow, by as much as earlier tests have left in it.
+    traces = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(False, "*/term.py")])
+    kept = sum(trace.size for trace in traces.traces)
     tracemalloc.stop()
     assert (fault, game.position, kept / len(plies) < 1000) == (None, position, True)
     executed = play_through(rules, plies[:500]).steps

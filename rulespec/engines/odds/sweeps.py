@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 #: Edges are kept between sweeps up to so many bytes. The others are made anew each time.
 KEPT_EDGES = 400_000_000
 #: The most times that one sweep comes to a state.
-MOST_ROUNDS = 8
+MOST_ROUNDS = 16
 _SMALLEST_LAYER = 4096  # cells, roughly
 _OFTEN = 0.3  # the chance of a pass that is worth another round
 _MOVES_A_CALL = 20_000  # that take as long as starting a sweep
@@ -112,10 +112,12 @@ class Sweeper:
         order would cost a whole sweep, so such groups are gone through several times.
         """
         records, grid, odds = self.records(cells), self.numbering.grid, self.contest.system.odds
-        gaps = records[:, : len(odds)] - records[:, OWN, None]  # a pass is the first choice
+        sides, reach = self.contest.side_count, grid.catalogs[-1].size
+        gaps = (
+            records[:, : len(odds)] - records[:, OWN, None]
+        ) // sides  # a pass is the first choice
         weights = np.array(list(odds.values()), np.float32) / sum(odds.values())
-        reach = grid.catalogs[-1].size * self.contest.side_count
-        down, up = (((gap > 0) & (gap < reach)).dot(weights) > _OFTEN for gap in (-gaps, gaps))
+        down, up = (((gap >= 0) & (gap < reach)).dot(weights) > _OFTEN for gap in (-gaps, gaps))
         if not down.any():
             return cells, records
         groups = cells // grid.width * grid.width + cells % grid.width // grid.catalogs[-1].size
