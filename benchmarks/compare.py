@@ -40,7 +40,7 @@ ROWS = [
     ("break exact-entry with a bounce", "dont-be-angry", {"overshoot": "bounce"}, ["exact-entry"]),
     ("find a win", "classic", {"start_out": 0}, "won(0)"),
     ("find all players one step from the goal", "classic", {}, RARE),
-    ("find four pieces in a row at the goal", "classic", {}, IN_A_ROW),
+    ("find four pieces in a row before the goal", "classic", {}, IN_A_ROW),
 ]
 
 
