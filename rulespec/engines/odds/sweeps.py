@@ -31,7 +31,7 @@ KEPT_EDGES = 400_000_000
 MOST_ROUNDS = 16
 _SMALLEST_LAYER = 4096  # cells, roughly
 _OFTEN = 0.3  # the chance of a pass that is worth another round
-_MOVES_A_CALL = 20_000  # that take as long as starting a sweep
+_MOVES_A_CALL = 20_000  # that take as long as starting on a block
 _POLL = 0.2  # seconds
 
 T = TypeVar("T")
@@ -113,9 +113,8 @@ class Sweeper:
         """
         records, grid, odds = self.records(cells), self.numbering.grid, self.contest.system.odds
         sides, reach = self.contest.side_count, grid.catalogs[-1].size
-        gaps = (
-            records[:, : len(odds)] - records[:, OWN, None]
-        ) // sides  # a pass is the first choice
+        passes = records[:, : len(odds)]  # a pass is the first choice
+        gaps = (passes - records[:, OWN, None]) // sides
         weights = np.array(list(odds.values()), np.float32) / sum(odds.values())
         down, up = (((gap >= 0) & (gap < reach)).dot(weights) > _OFTEN for gap in (-gaps, gaps))
         if not down.any():
@@ -164,12 +163,12 @@ class Sweeper:
     def _swept(self, backup: "InPlace", parts: Iterable[Array], size: int, sweep: int) -> int:
         done, change = self._done / self.numbering.size, 0
         self.budget.report(f"solving: {done:.0%} done, and sweep {sweep} of the next {size:,}")
-        with self._counting:
-            self.work_left -= size * self.contest.moves_a_state + _MOVES_A_CALL
-        if self.work_left < 0:
-            raise TooLarge
         for records in parts:
             self.budget.check()
+            with self._counting:
+                self.work_left -= records.size + _MOVES_A_CALL
+            if self.work_left < 0:
+                raise TooLarge
             if self._is_stopped:
                 raise CancelledError
             change = max(change, int(backup(records).max()))
