@@ -92,11 +92,12 @@ def own_strategies(files: Sequence[str]) -> list[Strategy]:
 
 def chosen(names: Sequence[str], files: Sequence[str]) -> list[StrategyLike]:
     """`optimal` stays a name."""
-    from rulespec.players.strategies import is_optimal, resolved
+    from rulespec.players.strategies import OPTIMAL, is_optimal, resolved
 
     own = own_strategies(files)
     known = {
-        name: name if is_optimal(name) else resolved(name, own) for name in dict.fromkeys(names)
+        name: name if is_optimal(name) else resolved(name, own, [OPTIMAL])
+        for name in dict.fromkeys(names)
     }
     return [known[name] for name in names]
 
